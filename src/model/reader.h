@@ -1,0 +1,106 @@
+// Bounds-checked, zero-copy access to a FlatBuffer. A read that would leave the file gives an
+// absent value and marks the reader as damaged, so callers check once, after many reads.
+#pragma once
+
+#include <stdint.h>
+
+namespace midge {
+
+inline constexpr uint32_t kEmptyVector[2] = {};
+
+// A checked array in the file, or anywhere else that a 32-bit length precedes the elements.
+template <typename T>
+class Vector {
+ public:
+  static_assert(alignof(T) <= 4, "the format aligns vectors to 4 bytes only");
+
+  constexpr Vector() = default;
+  explicit constexpr Vector(const uint32_t* length) : length_(length) {}
+
+  [[nodiscard]] uint32_t size() const { return *length_; }
+  [[nodiscard]] const T* begin() const { return reinterpret_cast<const T*>(length_ + 1); }
+  [[nodiscard]] const T* end() const { return begin() + size(); }
+  const T& operator[](uint32_t index) const { return begin()[index]; }
+  [[nodiscard]] const uint32_t* raw() const { return length_; }
+
+ private:
+  const uint32_t* length_ = kEmptyVector;
+};
+
+// A 64-bit integer as the file may align it.
+struct SplitInt64 {
+  uint32_t low;
+  int32_t high;
+};
+
+// The position of a table whose header has been checked.
+enum class Table : uint32_t { kAbsent = 0 };
+
+// An element of a vector of tables.
+enum class TableOffset : uint32_t {};
+using Tables = Vector<TableOffset>;
+
+struct Bytes {
+  const uint8_t* data;
+  uint32_t size;
+};
+
+class Reader {
+ public:
+  // `data` is aligned to 4 bytes.
+  Reader(const uint8_t* data, uint32_t size) : data_(data), size_(size) {}
+
+  Table Root() { return Follow(0); }
+  Table Child(Table table, uint32_t field);
+  Table At(Tables tables, uint32_t index);
+
+  template <typename T>
+  T Scalar(Table table, uint32_t field, T absent = T{}) {
+    static_assert(alignof(T) <= 4, "read 64-bit fields as SplitInt64");
+    const uint32_t position = Field(table, field, sizeof(T));
+    return position != 0 ? *reinterpret_cast<const T*>(data_ + position) : absent;
+  }
+
+  bool Flag(Table table, uint32_t field, bool absent = false) {
+    return Scalar<uint8_t>(table, field, absent ? 1 : 0) != 0;
+  }
+
+  // A string is an Array<char>; nothing says that it ends in a zero.
+  template <typename T>
+  Vector<T> Array(Table table, uint32_t field) {
+    return Vector<T>(RawArray(table, field, sizeof(T)));
+  }
+
+  bool Has(Table table, uint32_t field) { return Field(table, field, 1) != 0; }
+
+  // Whether the range lies in the file; if not, the reader is damaged.
+  bool Contains(uint32_t position, uint32_t bytes);
+
+  [[nodiscard]] const uint8_t* data() const { return data_; }
+  [[nodiscard]] uint32_t size() const { return size_; }
+  [[nodiscard]] uint32_t PositionOf(const void* pointer) const {
+    return static_cast<uint32_t>(static_cast<const uint8_t*>(pointer) - data_);
+  }
+
+  [[nodiscard]] bool damaged() const { return damage_ != 0; }
+  // Where the first bad read would have ended: past the file's end, or else it was misaligned.
+  [[nodiscard]] uint32_t damage() const { return damage_; }
+
+ private:
+  uint32_t Field(Table table, uint32_t field, uint32_t bytes);
+  const uint32_t* RawArray(Table table, uint32_t field, uint32_t element_bytes);
+  Table Follow(uint32_t position);
+  bool Check(uint32_t position, uint32_t bytes, uint32_t alignment);
+  [[nodiscard]] uint32_t Word(uint32_t position) const {
+    return *reinterpret_cast<const uint32_t*>(data_ + position);
+  }
+
+  const uint8_t* data_;
+  uint32_t size_;
+  uint32_t damage_ = 0;
+};
+
+bool Equals(Vector<char> text, const char* literal);
+bool Equals(Vector<char> a, Vector<char> b);
+
+}  // namespace midge

@@ -1,0 +1,22 @@
+// What the project's own layers can ask of a set-up, beyond the public options.
+#pragma once
+
+#include <stdint.h>
+
+#include "ops/target.h"
+
+namespace midge {
+
+class Recorder;
+
+struct Settings {
+  // Honoured only under MIDGE_HOST_TOOLS.
+  Target target;
+  Recorder* recorder = nullptr;
+  // No output overlaps an input of its node.
+  bool no_overlap = false;
+  // Unused bytes after each buffer in the activations; a multiple of 16.
+  uint8_t guard_bytes = 0;
+};
+
+}  // namespace midge

@@ -1,0 +1,21 @@
+// What prepare knows about the core that will run the plan.
+#pragma once
+
+#include <stdint.h>
+
+#include "kernels/compiler.h"
+
+namespace midge {
+
+// What an ahead-of-time compilation favours.
+enum class Goal : uint8_t { kBalanced, kSpeed, kRam, kFlash };
+
+struct Target {
+  Isa isa = kNativeIsa;
+  // The plan is compiled ahead of time. Its tables then lie in flash and cost no set-up, so prepare
+  // may copy constant weights into one, in whatever order the kernel likes.
+  bool compiled = false;
+  Goal goal = Goal::kBalanced;
+};
+
+}  // namespace midge
