@@ -10,7 +10,8 @@
 #include <string.h>
 
 // MIDGE_DSP_ASM is 1 where a kernel may use GNU inline assembly for the extension. Defining it
-// as 0 on the command line selects the intrinsics that other compilers get.
+// as 0 on the command line selects the intrinsics that other compilers get. The assembly borrows
+// r9 and puts it back, so firmware whose interrupt handlers rely on r9 must define it as 0.
 #ifndef MIDGE_DSP_ASM
 #if defined(__ARM_FEATURE_DSP) && defined(__thumb2__) && defined(__GNUC__) && !defined(__ICCARM__)
 #define MIDGE_DSP_ASM 1
@@ -127,15 +128,15 @@ MIDGE_DSP_INLINE uint64_t LongProduct(int32_t a, int32_t b) {
 // Bytes 0 and 2 (with Ror8: 1 and 3) as two halfwords; the "a" forms add them to the pair a.
 MIDGE_DSP_OP1(Sxtb16, "sxtb16 %0, %1", __sxtb16(a), Pair(Byte(a, 0), Byte(a, 2)))
 MIDGE_DSP_OP1(Sxtb16Ror8, "sxtb16 %0, %1, ror #8", __sxtb16(Ror(a, 8)), Sxtb16(Ror(a, 8)))
-MIDGE_DSP_OP1(Uxtb16, "uxtb16 %0, %1", __uxtb16(Bits(a)), a & 0x00ff00ff)
-MIDGE_DSP_OP1(Uxtb16Ror8, "uxtb16 %0, %1, ror #8", __uxtb16(Bits(a) >> 8), Uxtb16(a >> 8))
+MIDGE_DSP_OP1(Uxtb16, "uxtb16 %0, %1", a & 0x00ff00ff, a & 0x00ff00ff)
+MIDGE_DSP_OP1(Uxtb16Ror8, "uxtb16 %0, %1, ror #8", Uxtb16(a >> 8), Uxtb16(a >> 8))
 MIDGE_DSP_OP2(Sxtab16, "sxtab16 %0, %1, %2", __sxtab16(a, b),
               Pair(Bottom(a) + Byte(b, 0), Top(a) + Byte(b, 2)))
 MIDGE_DSP_OP2(Sxtab16Ror8, "sxtab16 %0, %1, %2, ror #8", __sxtab16(a, Ror(b, 8)),
               Sxtab16(a, Ror(b, 8)))
-MIDGE_DSP_OP2(Uxtab16, "uxtab16 %0, %1, %2", __uxtab16(Bits(a), Bits(b)),
+MIDGE_DSP_OP2(Uxtab16, "uxtab16 %0, %1, %2", __sadd16(a, Uxtb16(b)),
               Pair(Bottom(a) + (b & 0xff), Top(a) + (Top(b) & 0xff)))
-MIDGE_DSP_OP2(Uxtab16Ror8, "uxtab16 %0, %1, %2, ror #8", __uxtab16(Bits(a), Bits(b) >> 8),
+MIDGE_DSP_OP2(Uxtab16Ror8, "uxtab16 %0, %1, %2, ror #8", Uxtab16(a, b >> 8),
               Uxtab16(a, b >> 8))
 
 // The bottom halves of a and b, and their top halves, each with a's first.
@@ -176,6 +177,11 @@ MIDGE_DSP_OP3(Smmla, "smmla %0, %1, %2, %3", AddWrapping(Smmul(a, b), c),
               AddWrapping(Smmul(a, b), c))
 MIDGE_DSP_OP3(Smmlar, "smmlar %0, %1, %2, %3", AddWrapping(Smmulr(a, b), c),
               AddWrapping(Smmulr(a, b), c))
+
+// c minus that high word, rounded likewise.
+MIDGE_DSP_OP3(Smmlsr, "smmlsr %0, %1, %2, %3",
+              AddWrapping(HighWord(0x80000000u - LongProduct(a, b)), c),
+              AddWrapping(HighWord(0x80000000u - LongProduct(a, b)), c))
 
 MIDGE_DSP_OP2(Qadd, "qadd %0, %1, %2", __qadd(a, b), Saturate(int64_t{a} + b, INT32_MIN, INT32_MAX))
 MIDGE_DSP_OP2(Qsub, "qsub %0, %1, %2", __qsub(a, b), Saturate(int64_t{a} - b, INT32_MIN, INT32_MAX))
