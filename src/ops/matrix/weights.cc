@@ -1,0 +1,83 @@
+#include "ops/matrix/weights.h"
+
+#include "kernels/dsp/fast_scale.h"
+#include "kernels/portable/unpack_int4.h"
+#include "ops/quantization.h"
+
+namespace midge {
+
+Layer LayerOf(const Node& node) {
+  return {node.input(0), node.input(1), node.input(2), node.output(0)};
+}
+
+bool CheckBias(Node& node, const Tensor& bias, uint32_t channels, Type type) {
+  if (!bias.present()) return true;
+  MIDGE_TRY(node.RequireType(bias, type));
+  return bias.count == channels ||
+         node.Fail(Reason::kBiasCount, bias, static_cast<int32_t>(channels),
+                   static_cast<int32_t>(bias.count));
+}
+
+bool OutputScales::Read(Node& node, const Layer& layer, uint32_t axis) {
+  input_ = layer.input.scale;
+  output_ = layer.output.scale;
+  return node.RequireQuantized(layer.input) && node.RequireQuantized(layer.output) &&
+         node.ChannelScales(layer.filter, axis, filter_);
+}
+
+Scale OutputScales::Of(float filter_scale) const {
+  // Two floats' product is exact as a double, so rounding that gives their float product.
+  double product = static_cast<double>(input_) * static_cast<double>(filter_scale);
+  if (float_product_) product = static_cast<double>(static_cast<float>(product));
+  return ScaleOf(product / static_cast<double>(output_));
+}
+
+Scale OutputScales::Largest() const {
+  float largest = 0;
+  for (const float scale : filter_) largest = Max(largest, scale);
+  return Of(largest);
+}
+
+Ref OutputScales::NewTable(Node& node, uint32_t count) const {
+  Ref ref = Ref::kAbsent;
+  auto* table = node.NewTable<Scale>(count, ref);
+  for (uint32_t channel = 0; table != nullptr && channel < count; ++channel) {
+    table[channel] = (*this)[channel];
+  }
+  return ref;
+}
+
+bool OutputScales::FitFastScales() const {
+  const Scale largest = Largest();
+  return dsp::FitsFastScale(largest.multiplier, largest.shift);
+}
+
+Ref OutputScales::NewFastTable(Node& node, uint32_t count) const {
+  Ref ref = Ref::kAbsent;
+  auto* table = node.NewTable<dsp::FastScale>(count, ref);
+  for (uint32_t channel = 0; table != nullptr && channel < count; ++channel) {
+    const Scale scale = (*this)[channel];
+    table[channel] = dsp::MakeFastScale(scale.multiplier, scale.shift);
+  }
+  return ref;
+}
+
+bool ReadInt8Levels(Node& node, const Layer& layer, uint32_t activation_field, Int8Levels& levels) {
+  Range<int32_t> range;
+  MIDGE_TRY(node.RequireType(layer.output, Type::kInt8));
+  MIDGE_TRY(ActivationRange(node, activation_field, layer.output, range));
+  levels = {static_cast<int8_t>(layer.input.zero_point),
+            static_cast<int8_t>(layer.output.zero_point), static_cast<int8_t>(range.min),
+            static_cast<int8_t>(range.max)};
+  return true;
+}
+
+bool UnpackInt4Filter(Node& node, Tensor& filter) {
+  const Ref packed = filter.ref;
+  filter.ref = node.Scratch(filter.count);
+  filter.type = Type::kInt8;
+  return node.Emit(MIDGE_KERNEL(portable::UnpackInt4), portable::UnpackInt4Params{filter.count},
+                   packed, filter);
+}
+
+}  // namespace midge
