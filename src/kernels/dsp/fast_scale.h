@@ -1,6 +1,5 @@
 // Requantisation to int8 in three instructions, with the bits of TFLM's two roundings.
-#ifndef MIDGE_KERNELS_DSP_FAST_SCALE_H_
-#define MIDGE_KERNELS_DSP_FAST_SCALE_H_
+#pragma once
 
 #include <stdint.h>
 
@@ -25,7 +24,7 @@ inline FastScale MakeFastScale(int32_t multiplier, int32_t shift) {
 }
 
 // The scaled sum plus the zero point, clamped to int8_t.
-MIDGE_DSP_INLINE int32_t Requantize(int32_t sum, FastScale scale, int32_t zero_point) {
+MIDGE_INLINE int32_t Requantize(int32_t sum, FastScale scale, int32_t zero_point) {
   const int32_t product = Smmlar(sum, scale.fraction, sum);
   // The second rounding takes halves away from zero.
   return Ssat8(Smmlsr(AddWrapping(product, product >> 31), scale.power, zero_point));
@@ -36,5 +35,3 @@ MIDGE_DSP_INLINE int32_t Requantize(int32_t sum, FastScale scale, int32_t zero_p
 void ClampBytes(int8_t* values, uint32_t count, int32_t low, int32_t high);
 
 }  // namespace midge::dsp
-
-#endif  // MIDGE_KERNELS_DSP_FAST_SCALE_H_

@@ -3,45 +3,28 @@
 // kernels run on the host under the sanitizers. Sums wrap, as they do on the core.
 //
 // Two halfwords or four bytes travel in an int32_t, the first in the lowest bits.
-#ifndef MIDGE_KERNELS_DSP_SIMD_H_
-#define MIDGE_KERNELS_DSP_SIMD_H_
+#pragma once
 
 #include <stdint.h>
 #include <string.h>
 
-// MIDGE_DSP_ASM is 1 where a kernel may use GNU inline assembly for the extension. Defining it
-// as 0 on the command line selects the intrinsics that other compilers get. The assembly borrows
-// r9 and puts it back, so firmware whose interrupt handlers rely on r9 must define it as 0.
-#ifndef MIDGE_DSP_ASM
-#if defined(__ARM_FEATURE_DSP) && defined(__thumb2__) && defined(__GNUC__) && !defined(__ICCARM__)
-#define MIDGE_DSP_ASM 1
-#else
-#define MIDGE_DSP_ASM 0
-#endif
-#endif
+#include "kernels/compiler.h"
 
-#if defined(__ARM_FEATURE_DSP) && defined(__ARM_FEATURE_SIMD32) && !MIDGE_DSP_ASM
+#if MIDGE_HAS_DSP && !MIDGE_DSP_ASM
 #define MIDGE_DSP_ACLE 1
 #include <arm_acle.h>
 #else
 #define MIDGE_DSP_ACLE 0
 #endif
 
-// Inlined at -Os and -O0 too: a call would cost more than the instruction.
-#if defined(__GNUC__)
-#define MIDGE_DSP_INLINE inline __attribute__((always_inline))
-#elif defined(__ICCARM__)
-#define MIDGE_DSP_INLINE _Pragma("inline=forced") inline
-#else
-#define MIDGE_DSP_INLINE inline
-#endif
+#define MIDGE_DSP_INLINE MIDGE_INLINE
 
 namespace midge::dsp {
 
 // Loads and stores at any alignment. They stay single instructions under -fno-builtin.
 
 template <typename T>
-MIDGE_DSP_INLINE T LoadUnaligned(const void* from) {
+MIDGE_INLINE T LoadUnaligned(const void* from) {
 #if defined(__GNUC__)
   struct __attribute__((packed, may_alias)) Box {
     T value;
@@ -55,7 +38,7 @@ MIDGE_DSP_INLINE T LoadUnaligned(const void* from) {
 }
 
 template <typename T>
-MIDGE_DSP_INLINE void StoreUnaligned(void* to, T value) {
+MIDGE_INLINE void StoreUnaligned(void* to, T value) {
 #if defined(__GNUC__)
   struct __attribute__((packed, may_alias)) Box {
     T value;
@@ -66,30 +49,28 @@ MIDGE_DSP_INLINE void StoreUnaligned(void* to, T value) {
 #endif
 }
 
-MIDGE_DSP_INLINE int32_t LoadWord(const void* from) { return LoadUnaligned<int32_t>(from); }
-MIDGE_DSP_INLINE void StoreWord(void* to, int32_t word) { StoreUnaligned(to, word); }
+MIDGE_INLINE int32_t LoadWord(const void* from) { return LoadUnaligned<int32_t>(from); }
+MIDGE_INLINE void StoreWord(void* to, int32_t word) { StoreUnaligned(to, word); }
 
 // Lanes.
 
-MIDGE_DSP_INLINE uint32_t Bits(int32_t word) { return static_cast<uint32_t>(word); }
-MIDGE_DSP_INLINE int32_t Signed(uint32_t bits) { return static_cast<int32_t>(bits); }
-MIDGE_DSP_INLINE int32_t Bottom(int32_t pair) { return static_cast<int16_t>(pair); }
-MIDGE_DSP_INLINE int32_t Top(int32_t pair) { return pair >> 16; }
-MIDGE_DSP_INLINE int32_t Byte(int32_t quad, int lane) {
+MIDGE_INLINE uint32_t Bits(int32_t word) { return static_cast<uint32_t>(word); }
+MIDGE_INLINE int32_t Signed(uint32_t bits) { return static_cast<int32_t>(bits); }
+MIDGE_INLINE int32_t Bottom(int32_t pair) { return static_cast<int16_t>(pair); }
+MIDGE_INLINE int32_t Top(int32_t pair) { return pair >> 16; }
+MIDGE_INLINE int32_t Byte(int32_t quad, int lane) {
   return static_cast<int8_t>(quad >> (8 * lane));
 }
 // The low halves of both arguments.
-MIDGE_DSP_INLINE int32_t Pair(int32_t bottom, int32_t top) {
+MIDGE_INLINE int32_t Pair(int32_t bottom, int32_t top) {
   return Signed((Bits(bottom) & 0xffffu) | Bits(top) << 16);
 }
-MIDGE_DSP_INLINE int32_t BothHalves(int32_t value) { return Pair(value, value); }
-MIDGE_DSP_INLINE int32_t AllBytes(int32_t value) {
-  return Signed((Bits(value) & 0xffu) * 0x01010101u);
-}
-MIDGE_DSP_INLINE int32_t Ror(int32_t word, int bits) {
+MIDGE_INLINE int32_t BothHalves(int32_t value) { return Pair(value, value); }
+MIDGE_INLINE int32_t AllBytes(int32_t value) { return Signed((Bits(value) & 0xffu) * 0x01010101u); }
+MIDGE_INLINE int32_t Ror(int32_t word, int bits) {
   return Signed(Bits(word) >> bits | Bits(word) << (-bits & 31));
 }
-MIDGE_DSP_INLINE int32_t AddWrapping(int32_t a, int32_t b) { return Signed(Bits(a) + Bits(b)); }
+MIDGE_INLINE int32_t AddWrapping(int32_t a, int32_t b) { return Signed(Bits(a) + Bits(b)); }
 
 // MIDGE_DSP_OPn(name, assembly, intrinsic, plain) defines a function of the words a, b and c in
 // whichever of the three spellings this compiler takes.
@@ -104,23 +85,21 @@ MIDGE_DSP_INLINE int32_t AddWrapping(int32_t a, int32_t b) { return Signed(Bits(
 #define MIDGE_DSP_BODY(assembly, intrinsic, plain, ...) return plain;
 #endif
 #define MIDGE_DSP_OP1(name, assembly, intrinsic, plain) \
-  MIDGE_DSP_INLINE int32_t name(int32_t a) { MIDGE_DSP_BODY(assembly, intrinsic, plain, "r"(a)) }
+  MIDGE_INLINE int32_t name(int32_t a) { MIDGE_DSP_BODY(assembly, intrinsic, plain, "r"(a)) }
 #define MIDGE_DSP_OP2(name, assembly, intrinsic, plain)        \
-  MIDGE_DSP_INLINE int32_t name(int32_t a, int32_t b) {        \
+  MIDGE_INLINE int32_t name(int32_t a, int32_t b) {            \
     MIDGE_DSP_BODY(assembly, intrinsic, plain, "r"(a), "r"(b)) \
   }
 #define MIDGE_DSP_OP3(name, assembly, intrinsic, plain)                \
-  MIDGE_DSP_INLINE int32_t name(int32_t a, int32_t b, int32_t c) {     \
+  MIDGE_INLINE int32_t name(int32_t a, int32_t b, int32_t c) {         \
     MIDGE_DSP_BODY(assembly, intrinsic, plain, "r"(a), "r"(b), "r"(c)) \
   }
 
-MIDGE_DSP_INLINE int32_t Saturate(int64_t value, int32_t low, int32_t high) {
+MIDGE_INLINE int32_t Saturate(int64_t value, int32_t low, int32_t high) {
   return value < low ? low : value > high ? high : static_cast<int32_t>(value);
 }
-MIDGE_DSP_INLINE int32_t HighWord(uint64_t value) {
-  return Signed(static_cast<uint32_t>(value >> 32));
-}
-MIDGE_DSP_INLINE uint64_t LongProduct(int32_t a, int32_t b) {
+MIDGE_INLINE int32_t HighWord(uint64_t value) { return Signed(static_cast<uint32_t>(value >> 32)); }
+MIDGE_INLINE uint64_t LongProduct(int32_t a, int32_t b) {
   return static_cast<uint64_t>(int64_t{a} * b);
 }
 
@@ -195,7 +174,7 @@ MIDGE_DSP_OP1(Ssat8Halves, "ssat16 %0, #8, %1", __ssat16(a, 8),
 // clang-format on
 
 // The dot product of two pairs, added to 64 bits.
-MIDGE_DSP_INLINE int64_t Smlald(int32_t a, int32_t b, int64_t sum) {
+MIDGE_INLINE int64_t Smlald(int32_t a, int32_t b, int64_t sum) {
 #if MIDGE_DSP_ASM
   __asm__("smlald %Q0, %R0, %1, %2" : "+r"(sum) : "r"(a), "r"(b));
   return sum;
@@ -209,7 +188,7 @@ MIDGE_DSP_INLINE int64_t Smlald(int32_t a, int32_t b, int64_t sum) {
 
 // In each signed byte, that of `if_so` where a >= b and that of `if_not` elsewhere. The comparison
 // and the choice share one statement because the flags between them are unknown to the compiler.
-MIDGE_DSP_INLINE int32_t SelectBytes(int32_t a, int32_t b, int32_t if_so, int32_t if_not) {
+MIDGE_INLINE int32_t SelectBytes(int32_t a, int32_t b, int32_t if_so, int32_t if_not) {
 #if MIDGE_DSP_ASM
   int32_t result;
   __asm__("ssub8 %0, %1, %2\n\tsel %0, %3, %4"
@@ -228,8 +207,8 @@ MIDGE_DSP_INLINE int32_t SelectBytes(int32_t a, int32_t b, int32_t if_so, int32_
   return Signed((Bits(if_so) & mask) | (Bits(if_not) & ~mask));
 #endif
 }
-MIDGE_DSP_INLINE int32_t MaxBytes(int32_t a, int32_t b) { return SelectBytes(a, b, a, b); }
-MIDGE_DSP_INLINE int32_t MinBytes(int32_t a, int32_t b) { return SelectBytes(a, b, b, a); }
+MIDGE_INLINE int32_t MaxBytes(int32_t a, int32_t b) { return SelectBytes(a, b, a, b); }
+MIDGE_INLINE int32_t MinBytes(int32_t a, int32_t b) { return SelectBytes(a, b, b, a); }
 
 #undef MIDGE_DSP_BODY
 #undef MIDGE_DSP_OP1
@@ -237,5 +216,3 @@ MIDGE_DSP_INLINE int32_t MinBytes(int32_t a, int32_t b) { return SelectBytes(a, 
 #undef MIDGE_DSP_OP3
 
 }  // namespace midge::dsp
-
-#endif  // MIDGE_KERNELS_DSP_SIMD_H_
