@@ -21,7 +21,7 @@ constexpr Ref MakeRef(uint32_t space, uint32_t offset) {
 
 enum class Outcome : uint8_t {
   kDone,
-  kJump,  // Control flow: go on at the step's target.
+  kJump,  // Go on elsewhere: `needed` is that step's index, and `found` the plan's link to it.
   kStop,  // End this invoke quietly.
   // Faults. `needed` and `found` hold the numbers that the comments name.
   kIndexOutOfRange,  // The count, and the index.

@@ -68,6 +68,9 @@ class Node {
   [[nodiscard]] uint32_t subgraph_index() const;
   [[nodiscard]] uint32_t index() const { return index_; }
 
+  // Whether the model leaves some of the tensor's sizes, or its rank, to be derived.
+  [[nodiscard]] bool HasOpenShape(const Tensor& tensor) const;
+
   // A constant's elements, or null. A constant may have been computed during set-up.
   template <typename T>
   [[nodiscard]] const T* data(const Tensor& tensor) const {

@@ -46,8 +46,7 @@ struct Step {
   static constexpr uint16_t kNoNode = UINT16_MAX;
 
   uint32_t next;
-  // The end of the kernel's range. For a kernel that returns kJump, the step to go on after.
-  uint32_t units;
+  uint32_t units;  // The end of the kernel's range.
   uint16_t kernel;
   uint16_t operand_count;
   uint16_t subgraph;

@@ -4,6 +4,7 @@
 #include <stdint.h>
 
 #include "kernels/call.h"
+#include "midge/midge.h"
 #include "ops/tensor.h"
 
 namespace midge {
@@ -44,6 +45,10 @@ class Recorder {
   virtual void OnStep(const RecordedStep& /*step*/) {}
   // The step of the first index goes on at the second when its kernel returns kJump.
   virtual void OnJump(uint32_t /*from*/, uint32_t /*to*/) {}
+  // A buffer in the activations was asked for, with its size before rounding.
+  virtual void OnNewBuffer(uint32_t /*number*/, uint32_t /*bytes*/) {}
+  // The node lets `output` overlap `input`, both pending, whether or not the plan will.
+  virtual void OnOverlap(Ref /*output*/, Ref /*input*/, uint32_t /*lead*/) {}
   // After planning, for each buffer.
   virtual void OnBuffer(const RecordedBuffer& /*buffer*/) {}
 
