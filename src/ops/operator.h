@@ -29,7 +29,7 @@ constexpr TypeSet SetOf(Type type) {
     case Type::kVariant:
       return 0;
     default:
-      return type <= Type::kUint32 ? static_cast<TypeSet>(1U << static_cast<int>(type)) : 0;
+      return static_cast<TypeSet>(type <= Type::kUint32 ? 1U << static_cast<int>(type) : 0U);
   }
 }
 
