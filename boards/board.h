@@ -1,7 +1,6 @@
 // What a firmware can ask of an emulated board. The start-up code calls main() and exits with its
 // result.
-#ifndef MIDGE_BOARDS_BOARD_H_
-#define MIDGE_BOARDS_BOARD_H_
+#pragma once
 
 #include <stddef.h>
 #include <stdint.h>
@@ -51,5 +50,3 @@ __attribute__((always_inline)) inline uint32_t* StackPointer() {
 [[noreturn]] void RunMain();
 
 }  // namespace board
-
-#endif  // MIDGE_BOARDS_BOARD_H_

@@ -1,0 +1,203 @@
+#include "analysis/fact_recorder.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "model/schema.h"
+#include "runtime/interpreter.h"
+
+namespace midge::host {
+namespace {
+
+bool IsBuffer(Ref ref) { return SpaceOf(ref) == kPendingSpace || SpaceOf(ref) == kVaryingSpace; }
+
+template <typename Iterator>
+Extents ToExtents(Iterator begin, Iterator end) {
+  Extents shape;
+  for (; begin != end; ++begin) shape.push_back(static_cast<size_t>(std::max(*begin, 0)));
+  return shape;
+}
+
+std::string Text(Vector<char> text) { return {text.begin(), text.end()}; }
+
+Table Element(Reader& model, Table table, uint32_t field, int32_t index) {
+  const Tables tables = model.Array<TableOffset>(table, field);
+  const auto position = static_cast<uint32_t>(index);
+  return position < tables.size() ? model.At(tables, position) : Table::kAbsent;
+}
+
+Table Subgraph(Reader& model, int32_t index) {
+  return Element(model, model.Root(), field::model::kSubgraphs, index);
+}
+
+Table TensorTable(Reader& model, int32_t subgraph, int32_t index) {
+  return Element(model, Subgraph(model, subgraph), field::subgraph::kTensors, index);
+}
+
+std::string TensorName(Reader& model, int32_t subgraph, int32_t index) {
+  return Text(model.Array<char>(TensorTable(model, subgraph, index), field::tensor::kName));
+}
+
+std::string OperatorName(Reader& model, Table node) {
+  const Table entry = Element(model, model.Root(), field::model::kOperatorCodes,
+                              model.Scalar<int32_t>(node, field::node::kOperatorCode));
+  const int32_t code =
+      std::max<int32_t>(model.Scalar<int8_t>(entry, field::operator_code::kOldCode),
+                        model.Scalar<int32_t>(entry, field::operator_code::kCode));
+  if (code != static_cast<int32_t>(BuiltinCode::CUSTOM)) return BuiltinName(code);
+  return Text(model.Array<char>(entry, field::operator_code::kCustomName));
+}
+
+Dtype::Kind KindOf(midge_type type) {
+  switch (type) {
+    case MIDGE_FLOAT16:
+    case MIDGE_FLOAT32:
+    case MIDGE_FLOAT64:
+      return Dtype::kFloat;
+    case MIDGE_INT8:
+    case MIDGE_INT16:
+    case MIDGE_INT32:
+    case MIDGE_INT64:
+      return Dtype::kInt;
+    case MIDGE_BOOL:
+      return Dtype::kBool;
+    case MIDGE_COMPLEX64:
+      return Dtype::kComplex;
+    default:
+      return Dtype::kUint;
+  }
+}
+
+PortFacts PortOf(const midge_tensor& tensor, std::string name) {
+  const uint32_t bits = BitsOf(static_cast<Type>(tensor.type));
+  PortFacts port = {std::move(name),
+                    {KindOf(tensor.type), bits / 8},
+                    ToExtents(tensor.dims, tensor.dims + tensor.rank),
+                    tensor.bytes,
+                    tensor.scale,
+                    tensor.zero_point};
+  // NumPy has no packed types, so such a tensor goes in and out as its bytes.
+  if (bits < 8 || ElementCount(port.shape) * port.dtype.size != port.bytes) {
+    return {port.name, {Dtype::kUint, 1}, {port.bytes}, port.bytes};
+  }
+  return port;
+}
+
+std::vector<PortFacts> Ports(const midge_interpreter& interpreter, Reader& model, uint32_t field,
+                             midge_tensor (*tensor_at)(const midge_interpreter*, size_t)) {
+  std::vector<PortFacts> ports;
+  for (const int32_t index : model.Array<int32_t>(Subgraph(model, 0), field)) {
+    ports.push_back(PortOf(tensor_at(&interpreter, ports.size()), TensorName(model, 0, index)));
+  }
+  return ports;
+}
+
+}  // namespace
+
+void FactRecorder::OnForm(const midge_op& op, uint32_t form) { forms_.emplace(op.signature, form); }
+
+void FactRecorder::OnTensor(int32_t subgraph, const Tensor& tensor) {
+  const Place place(subgraph, int32_t{tensor.index});
+  subgraphs_.insert(subgraph);
+  shapes_[place] = ToExtents(tensor.shape.begin(), tensor.shape.end());
+  if (IsBuffer(tensor.ref)) first_tensor_.emplace(OffsetOf(tensor.ref), place);
+}
+
+void FactRecorder::OnMemory(Ref place, uint32_t bytes) {
+  if (SpaceOf(place) == kPlanSpace) table_bytes_ += bytes;
+}
+
+void FactRecorder::OnStep(const RecordedStep& step) {
+  const Place place(step.subgraph, step.node);
+  subgraphs_.insert(step.subgraph);
+  step_bytes_ += sizeof(Step) + step.operand_count * sizeof(Ref) + step.params.size;
+  for (uint32_t i = 0; i < step.operand_count; ++i) {
+    if (IsBuffer(step.operands[i])) first_node_.emplace(OffsetOf(step.operands[i]), place);
+  }
+  if (!step.runs_on_reset) steps_.push_back({place, {StepFacts::kNoNode, step.kernel, step.macs}});
+}
+
+void FactRecorder::OnBuffer(const RecordedBuffer& buffer) { buffers_.push_back(buffer); }
+
+std::vector<NodeFacts> FactRecorder::Nodes(Reader& model) const {
+  const auto shapes = [&](int32_t subgraph, Table node, uint32_t field) {
+    std::vector<Extents> list;
+    for (const int32_t index : model.Array<int32_t>(node, field)) {
+      if (index < 0) continue;
+      const auto derived = shapes_.find({subgraph, index});
+      const Shape stored =
+          model.Array<int32_t>(TensorTable(model, subgraph, index), field::tensor::kShape);
+      list.push_back(derived != shapes_.end() ? derived->second
+                                              : ToExtents(stored.begin(), stored.end()));
+    }
+    return list;
+  };
+
+  std::vector<NodeFacts> nodes;
+  for (const int32_t subgraph : subgraphs_) {
+    const Tables tables =
+        model.Array<TableOffset>(Subgraph(model, subgraph), field::subgraph::kNodes);
+    for (uint32_t index = 0; index < tables.size(); ++index) {
+      const Table node = model.At(tables, index);
+      nodes.push_back({subgraph, static_cast<int32_t>(index), OperatorName(model, node),
+                       shapes(subgraph, node, field::node::kInputs),
+                       shapes(subgraph, node, field::node::kOutputs)});
+    }
+  }
+  return nodes;
+}
+
+std::vector<BufferFacts> FactRecorder::Buffers(Reader& model) const {
+  const auto label = [](const char* kind, Place place) {
+    return fmt::format("{} {}{}", kind, place.second,
+                       place.first == 0 ? "" : fmt::format(" of subgraph {}", place.first));
+  };
+  std::vector<BufferFacts> buffers;
+  for (const RecordedBuffer& buffer : buffers_) {
+    if (SpaceOf(buffer.place) != kActivationSpace) continue;
+    std::string use = "scratch";
+    if (const auto tensor = first_tensor_.find(buffer.number); tensor != first_tensor_.end()) {
+      use = label("tensor", tensor->second);
+      const std::string name = TensorName(model, tensor->second.first, tensor->second.second);
+      if (!name.empty()) use += ": " + name;
+    } else if (const auto node = first_node_.find(buffer.number); node != first_node_.end()) {
+      use = label("scratch of node", node->second);
+    }
+    buffers.push_back(
+        {OffsetOf(buffer.place), buffer.bytes, buffer.first_time, buffer.last_time, use});
+  }
+  return buffers;
+}
+
+ModelFacts FactRecorder::Facts(const midge_interpreter& interpreter, Reader model) const {
+  ModelFacts facts;
+  facts.inputs = Ports(interpreter, model, field::subgraph::kInputs, midge_input);
+  facts.outputs = Ports(interpreter, model, field::subgraph::kOutputs, midge_output);
+  facts.nodes = Nodes(model);
+  facts.buffers = Buffers(model);
+
+  std::map<Place, size_t> node_at;
+  for (const NodeFacts& node : facts.nodes) {
+    node_at.emplace(Place(node.subgraph, node.index), node_at.size());
+  }
+  for (const auto& [place, step] : steps_) {
+    facts.steps.push_back(step);
+    if (node_at.count(place)) facts.steps.back().node = node_at[place];
+  }
+
+  for (const ListedOperator& listed : ListedOperators()) {
+    for (uint32_t form = 0; form < listed.forms.size(); ++form) {
+      if (forms_.count({listed.op->signature, form})) facts.forms.push_back(listed.forms[form]);
+    }
+  }
+
+  facts.arena_bytes = midge_arena_used(&interpreter);
+  ArenaParts& parts = facts.arena_parts;
+  parts = {PlanOf(interpreter).activation_bytes, PlanOf(interpreter).state_bytes, table_bytes_,
+           step_bytes_};
+  parts.other = facts.arena_bytes - parts.activations - parts.state - parts.tables - parts.steps;
+  return facts;
+}
+
+}  // namespace midge::host

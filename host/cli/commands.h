@@ -1,0 +1,33 @@
+// The subcommands. Each prints its results, or throws a Failure.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace midge::host {
+
+struct Arguments {
+  std::string model;
+  std::string target = "host";
+  std::string mode = "interpret";
+  bool json = false;
+  std::vector<std::string> inputs;
+  std::string output_folder;
+  std::string firmware_path;
+  std::string compiler_flags;
+  unsigned arena_fill = 0;
+  uint32_t max_loop_turns;
+  int timeout_seconds;
+
+  Arguments();
+};
+
+std::vector<std::string> TargetNames();
+
+void Run(const Arguments& arguments);
+void Bench(const Arguments& arguments);
+void Plan(const Arguments& arguments);
+void Check(const Arguments& arguments);
+
+}  // namespace midge::host

@@ -1,0 +1,27 @@
+// The sources that define target/firmware/program.h for a model. Each --mode has a function here.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "analysis/prepared_model.h"
+#include "target/source_tree.h"
+#include "target/targets.h"
+
+namespace midge::host {
+
+struct DeviceOptions {
+  std::vector<std::string> compiler_flags;
+  int timeout_seconds = 600;
+};
+
+// Paths in the SourceTree that the function added its generated files to.
+using Program = std::vector<std::string>;
+
+// The interpreter with only these forms linked.
+Program InterpreterWith(const std::vector<ListedForm>& forms, SourceTree& sources);
+Program InterpreterWithAllOperators(SourceTree& sources);
+
+void RequireRoomOnBoard(const Platform& platform, const PreparedModel& model);
+
+}  // namespace midge::host

@@ -1,0 +1,112 @@
+#include "run/device_run.h"
+
+#include <cstring>
+
+#include "support/failure.h"
+#include "target/cross_build.h"
+#include "target/emulator.h"
+#include "target/firmware/job_format.h"
+
+namespace midge::host {
+namespace {
+
+std::string LinkRunner(CrossBuild& build, Program program) {
+  program.emplace_back("host/target/firmware/run_main.cc");
+  return build.Link(program);
+}
+
+std::string Encode(const Job& job) {
+  const PreparedModel& model = *job.model;
+  const JobHeader header = {static_cast<uint32_t>(model.file().size()),
+                            static_cast<uint32_t>(model.facts().arena_bytes),
+                            model.options().arena_fill, model.options().max_loop_turns,
+                            static_cast<uint32_t>(job.feed->steps)};
+  return std::string(reinterpret_cast<const char*>(&header), sizeof header)
+      .append(model.file())
+      .append(job.feed->bytes);
+}
+
+// One run of the emulator, which lasts until its jobs are done or one of them fails.
+class Session {
+ public:
+  Session(const Platform& platform, const DeviceOptions& options, const std::string& elf,
+          const Job* begin, const Job* end)
+      : platform_(platform) {
+    const ScratchFolder folder;
+    std::string jobs;
+    for (const Job* job = begin; job != end; ++job) jobs += Encode(*job);
+    folder.Write(kJobsFile, jobs);
+    const std::string results_path = folder.Write(kResultsFile, "");
+    command_ = EmulatorCommand(platform, elf, folder.path(), options.timeout_seconds);
+    completion_ = Execute(command_);
+    results_ = ReadFile(results_path);
+  }
+
+  // Call it for each job in turn, until it fails.
+  std::string NextOutputs(const Job& job) {
+    const size_t output_bytes = TotalBytes(job.model->facts().outputs);
+    std::string outputs;
+    job.model->Require(TakeStatus());
+    for (size_t step = 0; step < job.feed->steps; ++step) {
+      job.model->Require(TakeStatus());
+      outputs += Take(output_bytes);
+    }
+    Take(1);
+    return outputs;
+  }
+
+ private:
+  std::string_view Take(size_t bytes) {
+    if (results_.size() - position_ < bytes) {
+      RequireCleanExit(platform_, command_, completion_);
+      Fail("the emulated {} stopped before it had written its results.", platform_.name);
+    }
+    position_ += bytes;
+    return std::string_view(results_).substr(position_ - bytes, bytes);
+  }
+
+  midge_status TakeStatus() {
+    midge_status status;
+    std::memcpy(&status, Take(sizeof status).data(), sizeof status);
+    return status;
+  }
+
+  const Platform& platform_;
+  Command command_;
+  Completion completion_;
+  std::string results_;
+  size_t position_ = 0;
+};
+
+}  // namespace
+
+std::string RunOnDevice(const Platform& platform, const DeviceOptions& options,
+                        const PreparedModel& model, const Feed& feed) {
+  RequireRoomOnBoard(platform, model);
+  CrossBuild build(platform, options.compiler_flags);
+  const std::string elf = LinkRunner(build, InterpreterWith(model.facts().forms, build.sources()));
+  const Job job = {&model, &feed};
+  return Session(platform, options, elf, &job, &job + 1).NextOutputs(job);
+}
+
+std::vector<JobResult> RunBatchOnDevice(const Platform& platform, const DeviceOptions& options,
+                                        const std::vector<Job>& jobs) {
+  for (const Job& job : jobs) RequireRoomOnBoard(platform, *job.model);
+  CrossBuild build(platform, options.compiler_flags);
+  const std::string elf = LinkRunner(build, InterpreterWithAllOperators(build.sources()));
+
+  std::vector<JobResult> results;
+  while (results.size() < jobs.size()) {
+    Session session(platform, options, elf, &jobs[results.size()], jobs.data() + jobs.size());
+    try {
+      while (results.size() < jobs.size()) {
+        results.push_back({session.NextOutputs(jobs[results.size()]), ""});
+      }
+    } catch (const Failure& failure) {
+      results.push_back({"", failure.what()});
+    }
+  }
+  return results;
+}
+
+}  // namespace midge::host

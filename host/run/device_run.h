@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "run/device_program.h"
+#include "run/feed.h"
+
+namespace midge::host {
+
+// Returns, for each step, each output in turn. The firmware links only the model's operators.
+std::string RunOnDevice(const Platform& platform, const DeviceOptions& options,
+                        const PreparedModel& model, const Feed& feed);
+
+struct Job {
+  const PreparedModel* model;
+  const Feed* feed;
+};
+
+struct JobResult {
+  std::string outputs;
+  std::string error;  // Empty after success.
+};
+
+// Runs many models on one firmware that links every operator. One job's failure spares the rest.
+std::vector<JobResult> RunBatchOnDevice(const Platform& platform, const DeviceOptions& options,
+                                        const std::vector<Job>& jobs);
+
+}  // namespace midge::host

@@ -1,0 +1,33 @@
+// Between files and the bytes of a model's inputs and outputs.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "analysis/model_facts.h"
+
+namespace midge::host {
+
+struct Feed {
+  size_t steps = 1;
+  bool is_sequence = false;  // The files had an extra leading axis, so the outputs get one.
+  std::string bytes;         // For each step, each input in turn.
+};
+
+// Takes one file per input: a .npy array, or the tensor's raw bytes.
+Feed ReadFeed(const ModelFacts& model, const std::vector<std::string>& paths);
+
+// FOLDER/output_K.npy, for each output.
+std::vector<std::string> OutputPaths(const ModelFacts& model, const std::string& folder);
+
+// `bytes` holds, for each step, each output in turn.
+void WriteOutputs(const ModelFacts& model, const Feed& feed, std::string_view bytes,
+                  const std::string& folder);
+
+Extents OutputShape(const PortFacts& output, const Feed& feed);
+size_t TotalBytes(const std::vector<PortFacts>& ports);
+
+// Such as "int8 (1, 49, 10, 1)".
+std::string TypeAndShape(Dtype dtype, const Extents& shape);
+
+}  // namespace midge::host

@@ -1,0 +1,76 @@
+// Runs jobs that it loads through semihosting, each in an arena of the exact size between guards.
+#include <string.h>
+
+#include "board.h"
+#include "job_format.h"
+#include "program.h"
+
+namespace {
+
+constexpr size_t kGuardBytes = 64;
+constexpr uint8_t kGuard = 0x5A;
+
+void Require(bool condition, const char* failure) {
+  if (condition) return;
+  board::Print(failure);
+  board::Exit(1);
+}
+
+bool IsGuard(const uint8_t* bytes) {
+  for (size_t i = 0; i < kGuardBytes; ++i) {
+    if (bytes[i] != kGuard) return false;
+  }
+  return true;
+}
+
+struct Channel {
+  void Receive(void* data, size_t size) const {
+    Require(jobs.Read(data, size), "the firmware cannot read its job");
+  }
+  void Send(const void* data, size_t size) const {
+    Require(results.Write(data, size), "the firmware cannot write its results");
+  }
+  void SendStatus(const midge_status& status) const {
+    Send(&status, sizeof status);
+    if (status.code != MIDGE_OK) board::Exit(0);
+  }
+
+  board::File jobs = board::File::ForReading(midge::kJobsFile);
+  board::File results = board::File::ForWriting(midge::kResultsFile);
+};
+
+void RunStep(const Channel& channel) {
+  midge_tensor tensor;
+  for (size_t k = 0; (tensor = program::Input(k)).data != nullptr; ++k) {
+    channel.Receive(tensor.data, tensor.bytes);
+  }
+  channel.SendStatus(program::Invoke());
+  for (size_t k = 0; (tensor = program::Output(k)).data != nullptr; ++k) {
+    channel.Send(tensor.data, tensor.bytes);
+  }
+}
+
+void RunJob(const Channel& channel, const midge::JobHeader& job) {
+  uint8_t* const model = board_free_start;
+  uint8_t* const arena = model + (job.model_bytes + 15) / 16 * 16 + kGuardBytes;
+  channel.Receive(model, job.model_bytes);
+  memset(arena - kGuardBytes, kGuard, job.arena_bytes + 2 * kGuardBytes);
+  memset(arena, static_cast<int>(job.arena_fill), job.arena_bytes);
+
+  midge_config config = {model, job.model_bytes, {}, arena, job.arena_bytes, {}};
+  config.options.max_loop_turns = job.max_loop_turns;
+  channel.SendStatus(program::SetUp(config));
+  for (uint32_t step = 0; step < job.steps; ++step) RunStep(channel);
+
+  Require(IsGuard(arena - kGuardBytes), "something wrote before the start of the arena");
+  Require(IsGuard(arena + job.arena_bytes), "something wrote past the end of the arena");
+  channel.Send("", 1);
+}
+
+}  // namespace
+
+int main() {
+  const Channel channel;
+  for (midge::JobHeader job; channel.jobs.Read(&job, sizeof job);) RunJob(channel, job);
+  return 0;
+}

@@ -1,0 +1,86 @@
+"""Runs the corpus that lies beside the repository, where there is one.
+
+MIDGE_CASES chooses cases by globs, such as "ops/conv_2d_* real/kws".
+"""
+
+import os
+import random
+from fnmatch import fnmatch
+
+import numpy as np
+import pytest
+
+from support.emulator import TARGETS, Job, run_jobs
+from support.matching import BEYOND, EXACT, HYBRID, assert_matches
+from support.paths import ROOT
+
+CORPUS = ROOT.parent / "shared" / "corpus"
+GLOBS = os.environ.get("MIDGE_CASES", "").split()
+SAMPLE_SIZE = 120
+# The corpus's README gives these a wider bound.
+HYBRID_CASES = {"beyond/dynamic_range_conv", "beyond/kws_ref_model_float32"}
+
+pytestmark = pytest.mark.skipif(not CORPUS.is_dir(), reason="there is no ../shared/corpus")
+
+
+def case_names():
+    names = sorted(
+        f"{group}/{model.parent.name}"
+        for group in ("ops", "nets", "real", "beyond")
+        for model in CORPUS.glob(f"{group}/*/model.tflite")
+    )
+    chosen = [name for name in names if not GLOBS or any(fnmatch(name, glob) for glob in GLOBS)]
+    assert chosen, f"no case matches {GLOBS}"
+    return chosen
+
+
+def arrays(name, kind):
+    count = len(list((CORPUS / name).glob(f"{kind}_*.npy")))
+    return [np.load(CORPUS / name / f"{kind}_{index}.npy") for index in range(count)]
+
+
+def fault_of(name, result):
+    if result.error:
+        return result.error
+    tolerance = HYBRID if name in HYBRID_CASES else BEYOND if name.startswith("beyond/") else EXACT
+    try:
+        assert_matches(result.outputs, arrays(name, "output"), tolerance)
+    except AssertionError as error:
+        return str(error).splitlines()[0]
+    return None
+
+
+def assert_all_match(names, target, **options):
+    jobs = [Job((CORPUS / n / "model.tflite").read_bytes(), arrays(n, "input")) for n in names]
+    results = run_jobs(jobs, target, **options)
+    faults = [
+        f"{name}: {fault[:1500]}"
+        for name, result in zip(names, results, strict=True)
+        if (fault := fault_of(name, result))
+    ]
+    if faults:
+        pytest.fail("\n".join([f"{len(faults)} of {len(names)} cases fail", *faults]), False)
+
+
+@pytest.mark.parametrize("fill", [0x00, 0xFF])
+def test_host(fill):
+    assert_all_match(case_names(), "host", fill=fill)
+
+
+def test_dsp_kernels_on_host():
+    assert_all_match(case_names(), "host", fill=0xFF, kernels_of="cortex-m4")
+
+
+@pytest.mark.parametrize("target", TARGETS)
+def test_sample_on_board(target):
+    names = case_names()
+    if not GLOBS:
+        names = random.Random(target).sample(names, min(SAMPLE_SIZE, len(names)))
+    assert_all_match(names, target, fill=0xFF)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("fill", [0x00, 0xFF])
+@pytest.mark.parametrize("target", TARGETS)
+def test_all_on_board(target, fill):
+    assert_all_match(case_names(), target, fill=fill)
