@@ -1,11 +1,14 @@
 """Turns each `@case` generator into tests, and lets the command line choose the seeds."""
 
+import functools
+
 import pytest
 
-pytest.register_assert_rewrite("support")
+pytest.register_assert_rewrite("support", "twin")
 
-from support.cases import Generator, Generators  # noqa: E402
-from support.midge import assert_case  # noqa: E402
+from support.cases import Generators  # noqa: E402
+from support.midge import MODES, assert_case  # noqa: E402
+from twin.twin import TARGETS, assert_twins_agree  # noqa: E402
 
 
 def pytest_addoption(parser):
@@ -18,12 +21,18 @@ def pytest_addoption(parser):
 
 def _seeds(config):
     only = config.getoption("seed")
-    return range(config.getoption("seeds")) if only is None else [only]
+    return tuple(range(config.getoption("seeds"))) if only is None else (only,)
 
 
 @pytest.fixture
 def seeds(request):
     return _seeds(request.config)
+
+
+# A generator's tests run one after another, so they can share the oracle's answers.
+@functools.lru_cache(maxsize=1)
+def _cases(generator, seeds):
+    return [generator.case(seed) for seed in seeds]
 
 
 def _oracle_accepts(cases):
@@ -32,17 +41,20 @@ def _oracle_accepts(cases):
             assert case.expected, "the model has no output"
 
 
-def _matches_oracle(cases):
+def _matches_oracle(cases, mode):
     for case in cases:
-        assert_case(case)
+        assert_case(case, "--mode", mode)
 
 
-_CHECKS = {"oracle": _matches_oracle}
+_CHECKS = {
+    **{f"oracle-{mode}": functools.partial(_matches_oracle, mode=mode) for mode in MODES},
+    **{f"twin-{name}": functools.partial(assert_twins_agree, target=name) for name in TARGETS},
+}
 
 
-def _test(collector, generator: Generator, name, check):
+def _test(collector, generator, name, check):
     def run():
-        check([generator.case(seed) for seed in _seeds(collector.config)])
+        check(_cases(generator, _seeds(collector.config)))
 
     return pytest.Function.from_parent(collector, name=f"{generator.name}[{name}]", callobj=run)
 

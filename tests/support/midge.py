@@ -1,10 +1,11 @@
 """Runs the `midge` command as a user would."""
 
+import json
 import subprocess
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
-from typing import SupportsBytes
+from typing import Any, SupportsBytes
 
 import numpy as np
 
@@ -12,6 +13,9 @@ from support.builder import Array
 from support.cases import Case
 from support.matching import assert_matches
 from support.paths import MIDGE
+
+# Every generator runs in each of these.
+MODES = ("interpret",)
 
 _HANG_SECONDS = 600
 
@@ -68,10 +72,21 @@ def _assert_says(result: subprocess.CompletedProcess[str], path: Path, words: Se
 def assert_refused(model: SupportsBytes | bytes, *words: str) -> str:
     """Set-up refuses the model with a message, returned here, that holds `words` in any case."""
     with tempfile.TemporaryDirectory() as name:
-        return _assert_says(_run(Path(name), model, [], []), Path(name), words)
+        path = Path(name, "model.tflite")
+        path.write_bytes(bytes(model))
+        return _assert_says(_midge("check", path), Path(name), words)
 
 
 def assert_run_fails(model: SupportsBytes | bytes, inputs: Sequence[Array], *words: str) -> str:
     """Running on `inputs` stops with a message, returned here, that holds `words` in any case."""
     with tempfile.TemporaryDirectory() as name:
         return _assert_says(_run(Path(name), model, inputs, []), Path(name), words)
+
+
+def bench(model: SupportsBytes | bytes, *flags: str) -> dict[str, Any]:
+    with tempfile.NamedTemporaryFile(suffix=".tflite") as file:
+        file.write(bytes(model))
+        file.flush()
+        result = _midge("bench", file.name, "--json", *flags)
+    assert result.returncode == 0, result.stderr
+    return dict(json.loads(result.stdout))
