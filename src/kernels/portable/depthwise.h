@@ -1,0 +1,25 @@
+// Depthwise convolution. Each kernel writes a pixel while it still reads that pixel's window.
+#pragma once
+
+#include "kernels/call.h"
+#include "kernels/spatial_params.h"
+
+namespace midge::portable {
+
+// The integer kernels read a table of Scale.
+Outcome DepthwiseInt8(Call& call);
+Outcome DepthwiseUint8(Call& call);
+Outcome DepthwiseInt16(Call& call);
+
+Outcome DepthwiseFloat32(Call& call);
+// Float activations and int8 weights.
+Outcome DepthwiseHybrid(Call& call);
+
+// One channel's bias for DepthwiseInt16Params; 0 if `bias` is null.
+inline int64_t WideBias(const void* bias, uint32_t bias_bytes, uint32_t channel) {
+  if (bias == nullptr) return 0;
+  return bias_bytes == sizeof(int64_t) ? static_cast<const int64_t*>(bias)[channel]
+                                       : static_cast<const int32_t*>(bias)[channel];
+}
+
+}  // namespace midge::portable

@@ -1,0 +1,88 @@
+#include "kernels/portable/pool.h"
+
+#include <float.h>
+#include <math.h>
+
+#include "kernels/portable/window_patch.h"
+
+namespace midge::portable {
+namespace {
+
+// Folds `count` values, `step` apart, into a running result.
+template <typename Level>
+using FoldRow = Level (*)(Level result, const void* values, uint32_t count, uint32_t step);
+
+// Turns the result for a window of `count` values into the output.
+template <typename Level>
+using Finish = Level (*)(Level result, int32_t count);
+
+// One loop serves every pool of a type.
+template <typename Value, typename Level>
+MIDGE_NOINLINE Outcome Pool(const Call& call, Level start, FoldRow<Level> fold,
+                            Finish<Level> finish) {
+  const auto& params = call.params<PoolParams<Level>>();
+  const uint32_t depth = params.channels;
+  const uint32_t row_step = static_cast<uint32_t>(params.window.x.input) * depth;
+  Value* output = call.operand<Value>(1) + call.begin * depth;
+  for (uint32_t pixel = call.begin; pixel < call.end; ++pixel) {
+    const WindowPatch patch = PatchAt(params.window, pixel);
+    const Value* corner = call.operand<const Value>(0) + patch.first_pixel * depth;
+    for (uint32_t channel = 0; channel < depth; ++channel) {
+      Level result = start;
+      for (uint32_t row = 0; row < patch.rows; ++row) {
+        result = fold(result, corner + row * row_step + channel, patch.columns, depth);
+      }
+      if (finish != nullptr) {
+        result = finish(result, static_cast<int32_t>(patch.rows * patch.columns));
+      }
+      *output++ = static_cast<Value>(Clamp(result, params.min, params.max));
+    }
+  }
+  return Outcome::kDone;
+}
+
+template <typename Value, typename Level, Level (*kCombine)(Level, Level)>
+Level Fold(Level result, const void* values, uint32_t count, uint32_t step) {
+  for (uint32_t index = 0; count > 0; --count, index += step) {
+    result = kCombine(result, static_cast<const Value*>(values)[index]);
+  }
+  return result;
+}
+
+MIDGE_INLINE float Add(float sum, float value) { return sum + value; }
+MIDGE_INLINE float AddSquare(float sum, float value) { return sum + value * value; }
+float Average(float sum, int32_t count) { return sum / static_cast<float>(count); }
+float RootOfAverage(float sum, int32_t count) { return sqrtf(Average(sum, count)); }
+
+template <typename Value>
+MIDGE_INLINE Outcome AverageOfIntegers(const Call& call) {
+  return Pool<Value, int32_t>(call, 0, Fold<Value, int32_t, WrappingAdd>, RoundedAverage);
+}
+
+template <typename Value>
+MIDGE_INLINE Outcome MaxOfIntegers(const Call& call) {
+  return Pool<Value, int32_t>(call, INT32_MIN, Fold<Value, int32_t, Max<int32_t>>, nullptr);
+}
+
+}  // namespace
+
+Outcome AveragePoolInt8(Call& call) { return AverageOfIntegers<int8_t>(call); }
+Outcome AveragePoolUint8(Call& call) { return AverageOfIntegers<uint8_t>(call); }
+Outcome AveragePoolInt16(Call& call) { return AverageOfIntegers<int16_t>(call); }
+Outcome MaxPoolInt8(Call& call) { return MaxOfIntegers<int8_t>(call); }
+Outcome MaxPoolUint8(Call& call) { return MaxOfIntegers<uint8_t>(call); }
+Outcome MaxPoolInt16(Call& call) { return MaxOfIntegers<int16_t>(call); }
+
+Outcome AveragePoolFloat32(Call& call) {
+  return Pool<float, float>(call, 0, Fold<float, float, Add>, Average);
+}
+
+Outcome MaxPoolFloat32(Call& call) {
+  return Pool<float, float>(call, -FLT_MAX, Fold<float, float, Max<float>>, nullptr);
+}
+
+Outcome L2PoolFloat32(Call& call) {
+  return Pool<float, float>(call, 0, Fold<float, float, AddSquare>, RootOfAverage);
+}
+
+}  // namespace midge::portable
