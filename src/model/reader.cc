@@ -1,37 +1,51 @@
 #include "model/reader.h"
 
+#include "kernels/compiler.h"
+
 namespace midge {
 
-bool Reader::Check(uint32_t position, uint32_t bytes, uint32_t alignment) {
-  if (position <= size_ && bytes <= size_ - position && (position & (alignment - 1)) == 0) {
-    return true;
-  }
+// Set-up spends most of its time here, so the checks are inline and only the failure is a call.
+
+MIDGE_NOINLINE uint32_t Reader::Damage(uint32_t position, uint32_t bytes) {
   const uint32_t end = position + bytes;
   if (damage_ == 0) damage_ = end > position ? end : UINT32_MAX;
-  return false;
+  return 0;
 }
 
-bool Reader::Contains(uint32_t position, uint32_t bytes) { return Check(position, bytes, 1); }
+bool Reader::Contains(uint32_t position, uint32_t bytes) {
+  return (position <= size_ && bytes <= size_ - position) || Damage(position, bytes) != 0;
+}
+
+MIDGE_INLINE bool Reader::HoldsWord(uint32_t position) const {
+  return position < (size_ & ~3U) && position % 4 == 0;
+}
 
 Table Reader::Follow(uint32_t position) {
-  if (!Check(position, 4, 4)) return Table::kAbsent;
   const uint32_t table = position + Word(position);
-  if (!Check(table, 4, 4)) return Table::kAbsent;
+  if (!HoldsWord(table)) return static_cast<Table>(Damage(table, 4));
   const uint32_t vtable = table - Word(table);
-  if (!Check(vtable, 4, 2)) return Table::kAbsent;
+  if (vtable >= (size_ & ~1U) || vtable % 2 != 0) return static_cast<Table>(Damage(vtable, 2));
   const uint32_t vtable_bytes = *reinterpret_cast<const uint16_t*>(data_ + vtable);
-  return Check(vtable, vtable_bytes, 2) ? static_cast<Table>(table) : Table::kAbsent;
+  return static_cast<Table>(vtable + vtable_bytes <= size_ ? table : Damage(vtable, vtable_bytes));
+}
+
+MIDGE_INLINE uint32_t Reader::InlineField(Table table, uint32_t field, uint32_t bytes) {
+  const auto start = static_cast<uint32_t>(table);
+  if (start == 0) return 0;
+  const auto* vtable = reinterpret_cast<const uint16_t*>(data_ + (start - Word(start)));
+  if (field + 2 >= vtable[0] / 2U) return 0;
+  const uint32_t offset = vtable[field + 2];
+  if (offset == 0) return 0;
+  const uint32_t position = start + offset;
+  const bool sound = position + bytes <= size_ && (position & (bytes - 1) & 3) == 0;
+  return sound ? position : Damage(position, bytes);
 }
 
 uint32_t Reader::Field(Table table, uint32_t field, uint32_t bytes) {
-  if (table == Table::kAbsent) return 0;
-  const auto start = static_cast<uint32_t>(table);
-  const auto* vtable = reinterpret_cast<const uint16_t*>(data_ + (start - Word(start)));
-  const uint32_t slot = field + 2;
-  if (slot >= vtable[0] / 2U || vtable[slot] == 0) return 0;
-  const uint32_t position = start + vtable[slot];
-  return Check(position, bytes, bytes < 4 ? bytes : 4) ? position : 0;
+  return InlineField(table, field, bytes);
 }
+
+Table Reader::Root() { return size_ >= 4 ? Follow(0) : Table::kAbsent; }
 
 Table Reader::Child(Table table, uint32_t field) {
   const uint32_t position = Field(table, field, 4);
@@ -43,15 +57,17 @@ Table Reader::At(Tables tables, uint32_t index) {
 }
 
 const uint32_t* Reader::RawArray(Table table, uint32_t field, uint32_t element_bytes) {
-  const uint32_t position = Field(table, field, 4);
+  const uint32_t position = InlineField(table, field, 4);
   if (position == 0) return kEmptyVector;
   const uint32_t start = position + Word(position);
-  if (!Check(start, 4, 4)) return kEmptyVector;
-  const uint32_t length = Word(start);
-  // No file is 2^28 bytes long and no element wider than 8, so the product cannot wrap.
-  const uint32_t bytes = length >> 28 != 0 ? UINT32_MAX : length * element_bytes;
-  return Contains(start + 4, bytes) ? reinterpret_cast<const uint32_t*>(data_ + start)
-                                    : kEmptyVector;
+  uint32_t bytes = 4;
+  if (HoldsWord(start)) {
+    // No file is 2^28 bytes long and no element wider than 8, so nothing here wraps.
+    bytes += Word(start) >> 28 != 0 ? INT32_MAX : Word(start) * element_bytes;
+    if (bytes <= size_ - start) return reinterpret_cast<const uint32_t*>(data_ + start);
+  }
+  Damage(start, bytes);
+  return kEmptyVector;
 }
 
 bool Equals(Vector<char> text, const char* literal) {

@@ -50,7 +50,7 @@ class Reader {
   // `data` is aligned to 4 bytes.
   Reader(const uint8_t* data, uint32_t size) : data_(data), size_(size) {}
 
-  Table Root() { return Follow(0); }
+  Table Root();
   Table Child(Table table, uint32_t field);
   Table At(Tables tables, uint32_t index);
 
@@ -88,9 +88,12 @@ class Reader {
 
  private:
   uint32_t Field(Table table, uint32_t field, uint32_t bytes);
+  uint32_t InlineField(Table table, uint32_t field, uint32_t bytes);
   const uint32_t* RawArray(Table table, uint32_t field, uint32_t element_bytes);
   Table Follow(uint32_t position);
-  bool Check(uint32_t position, uint32_t bytes, uint32_t alignment);
+  [[nodiscard]] bool HoldsWord(uint32_t position) const;
+  // Returns 0, the position of nothing.
+  uint32_t Damage(uint32_t position, uint32_t bytes);
   [[nodiscard]] uint32_t Word(uint32_t position) const {
     return *reinterpret_cast<const uint32_t*>(data_ + position);
   }

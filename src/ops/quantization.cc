@@ -14,22 +14,57 @@ bool ReadActivation(Node& node, uint32_t field, int8_t& activation) {
   return node.Fail(Reason::kBadActivation, 0, activation);
 }
 
-}  // namespace
-
-Scale ScaleOf(double real) {
-  uint64_t bits = 0;
+// Splits a positive float into a significand of 24 bits, and adds its exponent to `exponent`.
+uint32_t Significand(float real, int32_t& exponent) {
+  uint32_t bits = 0;
   memcpy(&bits, &real, sizeof bits);
-  int32_t shift = static_cast<int32_t>(bits >> 52 & 0x7FF) - 1022;
-  // The 53-bit significand's top 32 bits, then rounded to 31.
-  const uint32_t top = static_cast<uint32_t>(bits >> 21) | uint32_t{1} << 31;
-  uint32_t magnitude = (top >> 1) + (top & 1);
-  const bool negative = bits >> 63 != 0;
+  const auto biased = static_cast<int32_t>(bits >> 23 & 0xFF);
+  uint32_t significand = (bits & 0x7FFFFF) | (biased != 0 ? 0x800000U : 0U);
+  exponent += Max<int32_t>(biased, 1) - 150;
+  for (; significand != 0 && significand < 0x800000; significand <<= 1) --exponent;
+  return significand;
+}
+
+// `top` holds a number's leading 32 bits, and the number is top * 2^(shift - 32).
+Scale RoundScale(uint64_t top, int32_t shift, bool negative) {
+  auto magnitude = static_cast<uint32_t>((top + 1) >> 1);
   if (magnitude >> 31 != 0 && !negative) {
     magnitude >>= 1;
     ++shift;
   }
   if (shift < -31) return {0, 0};
   return {static_cast<int32_t>(negative ? 0 - magnitude : magnitude), Min<int32_t>(shift, 31)};
+}
+
+}  // namespace
+
+Scale ScaleOf(double real) {
+  uint64_t bits = 0;
+  memcpy(&bits, &real, sizeof bits);
+  return RoundScale(static_cast<uint32_t>(bits >> 21) | uint32_t{1} << 31,
+                    static_cast<int32_t>(bits >> 52 & 0x7FF) - 1022, bits >> 63 != 0);
+}
+
+Scale ScaleOfRatio(float a, float b, float divisor) {
+  int32_t below = 0;
+  const uint32_t denominator = Significand(divisor, below);
+  int32_t shift = 32 - 7 - below;
+  uint64_t numerator = Significand(a, shift);
+  numerator = numerator * Significand(b, shift) << 7;
+  if (numerator == 0 || denominator == 0) return {0, 0};
+  for (; numerator >> 31 < denominator; numerator <<= 1) --shift;
+
+  // Long division by bytes, which needs no 64-bit divide.
+  auto rest = static_cast<uint32_t>(numerator >> 32);
+  auto digits = static_cast<uint32_t>(numerator);
+  for (int i = 0; i < 4; ++i) {
+    rest = rest << 8 | digits >> 24;
+    digits = digits << 8 | rest / denominator;
+    rest %= denominator;
+  }
+  // A double would first round to 53 bits, which carries into these 32 from this near below.
+  const bool carries = denominator - rest <= denominator >> 22;
+  return RoundScale(uint64_t{digits} + (carries ? 1 : 0), shift, false);
 }
 
 int32_t RoundToInt32(float real) {

@@ -12,6 +12,10 @@ namespace midge {
 // The nearest Scale, as TFLM's QuantizeMultiplier gives it. The shift saturates at 31.
 Scale ScaleOf(double real);
 
+// ScaleOf(double(a) * b / divisor), in a fraction of its time and code on a core with no double
+// precision. None is negative, and the divisor is above 0.
+Scale ScaleOfRatio(float a, float b, float divisor);
+
 // Halves round away from zero. The result saturates, and is 0 for a NaN.
 int32_t RoundToInt32(float real);
 

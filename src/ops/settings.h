@@ -13,6 +13,9 @@ struct Settings {
   // Honoured only under MIDGE_HOST_TOOLS.
   Target target;
   Recorder* recorder = nullptr;
+  // A set-up that succeeds prepares each node once, at the cost of more stack and time. Always so
+  // with a recorder.
+  bool single_attempt = false;
   // No output overlaps an input of its node.
   bool no_overlap = false;
   // Unused bytes after each buffer in the activations; a multiple of 16.

@@ -19,7 +19,7 @@ constexpr uint32_t kSearchDepth = 8;
 constexpr uint32_t kSearchGrain = 256;
 
 enum class Fit : uint8_t { kLowest, kTightest, kHighest };
-enum class Strategy : uint8_t { kInTime, kBySize, kBySizeTightest, kUnderCeiling };
+enum class Strategy : uint8_t { kBySize, kInTime, kBySizeTightest, kUnderCeiling };
 
 // The offsets between these two, both left out, are taken.
 struct Interval {
@@ -34,7 +34,7 @@ class Planner {
   uint32_t Plan() {
     LinkOutlivers();
     const uint32_t floor = LivePeak();
-    Strategy best = Strategy::kInTime;
+    Strategy best = Strategy::kBySize;
     Strategy latest = best;
     uint32_t bytes = Run(best, 0);
     for (uint32_t i = 1; i <= 2 && bytes > floor; ++i) {
@@ -206,7 +206,7 @@ class Planner {
     uint16_t list = kNone;
     int32_t start = 0;
     if (FindNeighbours(number, later_too, list)) {
-      list = Sort(list, &Buffer::neighbour);
+      if (list != kNone && buffers_[list].neighbour != kNone) list = Sort(list, &Buffer::neighbour);
     } else {
       list = kNone;
       start = static_cast<int32_t>(top_);

@@ -45,14 +45,43 @@ MIDGE_NOINLINE bool OpenFile(midge_interpreter& interpreter, const midge_config&
   return failure.code == MIDGE_OK;
 }
 
-MIDGE_NOINLINE void Lower(midge_interpreter& interpreter, const midge_config& config,
-                          const Settings& settings) {
+// The bytes from the arena's first aligned address on, which becomes the plan's.
+uint32_t AlignArena(midge_interpreter& interpreter, const midge_config& config) {
   const size_t slack = -reinterpret_cast<uintptr_t>(config.arena) % kArenaAlignment;
-  uint32_t bytes = 0;
-  if (config.arena != nullptr && config.arena_size > slack) {
-    interpreter.spaces_[kPlanSpace] = static_cast<uint8_t*>(config.arena) + slack;
-    bytes = static_cast<uint32_t>(Min<size_t>(config.arena_size - slack, kMaxOffset));
+  if (config.arena == nullptr || config.arena_size <= slack) return 0;
+  interpreter.spaces_[kPlanSpace] = static_cast<uint8_t*>(config.arena) + slack;
+  return static_cast<uint32_t>(Min<size_t>(config.arena_size - slack, kMaxOffset)) & ~7U;
+}
+
+// The activations of any real network cover far more than the workspace. So the lowering first
+// tries to live there too, which spares the stack. That room is not part of the arena's need.
+struct RoomyLowering {
+  static void* operator new(size_t /*bytes*/, uint8_t* place) { return place; }
+  static void operator delete(void* /*object*/, uint8_t* /*place*/) {}
+
+  RoomyLowering(midge_interpreter& interpreter, const midge_config& config,
+                const Settings& settings, uint32_t arena_bytes)
+      : lowering(interpreter, config, settings, arena_bytes, Arena::Mode::kBuild) {
+    lowering.kept = &kept;
+    lowering.ForgetKept();
   }
+
+  Lowering lowering;
+  KeptTensors kept;
+};
+
+MIDGE_NOINLINE Lowering* PlaceInArena(midge_interpreter& interpreter, const midge_config& config,
+                                      const Settings& settings) {
+  constexpr uint32_t kRoom = RoundUp(sizeof(RoomyLowering), 8);
+  const uint32_t bytes = AlignArena(interpreter, config);
+  if (bytes < kRoom || settings.single_attempt || settings.recorder != nullptr) return nullptr;
+  uint8_t* place = interpreter.spaces_[kPlanSpace] + (bytes - kRoom);
+  return &(new (place) RoomyLowering(interpreter, config, settings, bytes - kRoom))->lowering;
+}
+
+MIDGE_NOINLINE void LowerOnStack(midge_interpreter& interpreter, const midge_config& config,
+                                 const Settings& settings) {
+  const uint32_t bytes = AlignArena(interpreter, config);
   auto mode = Arena::Mode::kBuild;
   while (!Lowering(interpreter, config, settings, bytes, mode).Run()) {
     mode = mode == Arena::Mode::kBuild ? Arena::Mode::kMeasure : Arena::Mode::kBound;
@@ -170,7 +199,10 @@ midge_status Setup(midge_interpreter& interpreter, const midge_config& config,
                    const Settings& settings) {
   portable::FillBytes(&interpreter, 0, sizeof interpreter);
   interpreter.resolver_ = config.resolver;
-  if (OpenFile(interpreter, config)) Lower(interpreter, config, settings);
+  if (OpenFile(interpreter, config)) {
+    Lowering* lowering = PlaceInArena(interpreter, config, settings);
+    if (lowering == nullptr || !lowering->Run()) LowerOnStack(interpreter, config, settings);
+  }
   return midge_reset(&interpreter);
 }
 

@@ -215,12 +215,14 @@ void Lowering::ResolveRefs() {
     Ref* operands = &arena.At<Ref>(at + uint32_t{sizeof(Step)});
     for (uint32_t i = 0; i < arena.At<Step>(at).operand_count; ++i) resolve(operands[i]);
   }
+#if defined(MIDGE_HOST_TOOLS)
   for (uint32_t i = 0; i < arena.buffer_count(); ++i) {
     const Buffer& buffer = arena.buffers()[i];
     Record(&Recorder::OnBuffer,
            RecordedBuffer{i, buffer.bytes - Min<uint32_t>(buffer.bytes, settings.guard_bytes),
                           buffer.first, buffer.last, PlaceOf(buffer)});
   }
+#endif
 }
 
 }  // namespace midge

@@ -15,6 +15,14 @@ namespace midge {
 // Tables in a FlatBuffer can share their lists, so a small file can ask for vast work.
 inline constexpr uint32_t kMaxWork = uint32_t{1} << 24;
 
+inline constexpr uint32_t kKeptInputs = 3;
+
+// A node's first tensors as its checks read them, which saves its prepare from reading them again.
+struct KeptTensors {
+  Tensor inputs[kKeptInputs];
+  Tensor output;
+};
+
 class Lowering {
  public:
   // The interpreter's model and plan spaces are set. Its failure receives the outcome.
@@ -57,6 +65,12 @@ class Lowering {
   // For the model and plan spaces; otherwise null.
   [[nodiscard]] const uint8_t* ConstantAt(Ref ref) const;
 
+  // Kept tensors belong to one subgraph.
+  void ForgetKept() {
+    kept_for = nullptr;
+    if (kept != nullptr) kept->output.index = -1;
+  }
+
   // ---- Steps. ----
 
   bool Emit(NamedKernel kernel, const void* params, const Ref* operands, Node::StepSize size);
@@ -79,6 +93,8 @@ class Lowering {
   Model model;
   Arena arena;
   Prepare decompress = nullptr;
+  KeptTensors* kept = nullptr;  // Null where the arena has no room to spare.
+  const Node* kept_for = nullptr;
 
   // Where failures and steps are said to be.
   uint16_t subgraph = Step::kNoNode;

@@ -24,8 +24,20 @@ Node::Node(Scope& scope, uint32_t index, const midge_op* op)
 
 Reader& Node::reader() const { return scope_.lowering().model; }
 uint32_t Node::subgraph_index() const { return scope_.subgraph(); }
-Tensor Node::input(uint32_t index) const { return scope_.Read(IndexIn(inputs_, index)); }
-Tensor Node::output(uint32_t index) const { return scope_.Read(IndexIn(outputs_, index), true); }
+
+Tensor Node::input(uint32_t index) const {
+  const Lowering& lowering = scope_.lowering();
+  const int32_t tensor = IndexIn(inputs_, index);
+  if (lowering.kept_for == this && index < kKeptInputs && tensor >= 0)
+    return lowering.kept->inputs[index];
+  return scope_.Read(tensor);
+}
+
+Tensor Node::output(uint32_t index) const {
+  const Lowering& lowering = scope_.lowering();
+  if (lowering.kept_for == this && index == 0 && output_count() != 0) return lowering.kept->output;
+  return scope_.Read(IndexIn(outputs_, index), true);
+}
 
 Tensor Node::intermediate(uint32_t index) const {
   return scope_.Read(
@@ -82,7 +94,7 @@ bool Node::ChannelScales(const Tensor& tensor, uint32_t axis, Vector<float>& sca
   }
   const auto zero_points = file.Array<SplitInt64>(table, field::quantization::kZeroPoints);
   MIDGE_TRY(scope_.lowering().AddWork(channels + zero_points.size()));
-  for (const float& scale : scales) MIDGE_TRY(scope_.CheckScale(tensor, scale));
+  MIDGE_TRY(scope_.CheckScales(tensor, scales, channels));
   for (const SplitInt64& zero_point : zero_points) {
     if (zero_point.low != 0) {
       return Fail(Reason::kNotSymmetric, tensor, 0, static_cast<int32_t>(zero_point.low));

@@ -44,8 +44,8 @@ class Scope {
 
   [[nodiscard]] Table TableOf(const Tensor& tensor) const;
   [[nodiscard]] Bytes StoredBytes(const Tensor& tensor) const;
-  // Fails unless the scale is finite and not negative.
-  [[nodiscard]] bool CheckScale(const Tensor& tensor, const float& scale) const;
+  // Fails unless the first `count` scales are finite and not negative.
+  [[nodiscard]] bool CheckScales(const Tensor& tensor, Vector<float> scales, uint32_t count) const;
 
   // ---- Nodes (scope_nodes.cc). ----
 
@@ -54,6 +54,7 @@ class Scope {
  private:
   bool Measure(Tensor& tensor) const;
   bool ReadQuantization(Tensor& tensor, Table table) const;
+  bool Reconcile(Tensor& tensor, Shape derived);
   bool Locate(Tensor& tensor, Table table) const;
 
   Prepare OpenNode(Node& node, Table table);

@@ -18,6 +18,7 @@ bool Scope::LowerNodes() {
   const Tables nodes = lowering_.model.Nodes(subgraph_);
   lowering_.subgraph = static_cast<uint16_t>(subgraph_);
   MIDGE_TRY(lowering_.Within(Reason::kTooManyNodes, nodes.size(), kMaxNodes));
+  lowering_.ForgetKept();
   for (uint32_t index = 0; index < nodes.size(); ++index) {
     lowering_.subgraph = static_cast<uint16_t>(subgraph_);
     lowering_.node = static_cast<uint16_t>(index);
@@ -30,11 +31,13 @@ bool Scope::LowerNodes() {
     MIDGE_TRY(!lowering_.failed() || lowering_.Forgive());
   }
   lowering_.node = Step::kNoNode;
+  lowering_.ForgetKept();
   return true;
 }
 
 MIDGE_NOINLINE Prepare Scope::OpenNode(Node& node, Table table) {
   Model& model = lowering_.model;
+  lowering_.kept_for = nullptr;
   if (!lowering_.Tick()) return nullptr;
   const auto code = model.Scalar<uint32_t>(table, field::node::kOperatorCode);
   if (code >= model.codes.size()) {
@@ -86,11 +89,13 @@ bool Scope::CheckList(Vector<int32_t> list, uint32_t least, uint32_t most, bool 
 MIDGE_NOINLINE bool Scope::CheckNode(Node& node) {
   const uint32_t traits = node.op_->signature->traits;
   bool foldable = (traits & Signature::kStateful) == 0 && node.output_count() != 0;
-  for (const int32_t index : node.inputs_) {
-    if (index == -1) continue;
-    Tensor input = Read(index);
-    MIDGE_TRY(!lowering_.failed() && (input.present() || node.Fail(Reason::kUnknownType, input)) &&
-              Admit(input));
+  KeptTensors* kept = lowering_.kept;
+  for (uint32_t i = 0; i < node.input_count(); ++i) {
+    if (node.inputs_[i] == -1) continue;
+    // Most nodes read what the one before them wrote.
+    const bool just_written = kept != nullptr && kept->output.index == node.inputs_[i];
+    Tensor input = just_written ? kept->output : Read(node.inputs_[i]);
+    MIDGE_TRY(!lowering_.failed() && Admit(input));
     if (input.varying() && (traits & Signature::kTakesVarying) == 0) {
       return node.Fail(Reason::kVaryingShape, input);
     }
@@ -98,12 +103,15 @@ MIDGE_NOINLINE bool Scope::CheckNode(Node& node) {
       return node.Fail(Reason::kEmptyTensor, input);
     }
     foldable = foldable && input.constant();
+    if (kept != nullptr && i < kKeptInputs) kept->inputs[i] = input;
   }
-  for (const int32_t index : node.outputs_) {
-    const Tensor output = Read(index, true);
+  for (uint32_t i = 0; i < node.output_count(); ++i) {
+    const Tensor output = Read(node.outputs_[i], true);
     MIDGE_TRY(!lowering_.failed() && CheckWritable(output));
     foldable = foldable && WorthFolding(output);
+    if (kept != nullptr && i == 0) kept->output = output;
   }
+  if (kept != nullptr) lowering_.kept_for = &node;
   if (foldable) lowering_.NoteGuess();
   node.folding_ = foldable && slots_ != nullptr;
   return true;

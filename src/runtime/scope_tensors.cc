@@ -89,25 +89,32 @@ bool Scope::Measure(Tensor& tensor) const {
   return true;
 }
 
-bool Scope::CheckScale(const Tensor& tensor, const float& scale) const {
-  // By its bits, so that a core with no FPU needs no library call.
-  uint32_t bits = 0;
-  portable::CopyBytes(&bits, &scale, sizeof bits);
-  return bits < 0x7F800000 ||
-         lowering_.Fail(Reason::kBadScale, 0, static_cast<int32_t>(bits), tensor.index);
+bool Scope::CheckScales(const Tensor& tensor, Vector<float> scales, uint32_t count) const {
+  // By their bits, so that a core with no FPU needs no library call.
+  const Vector<uint32_t> bits(scales.raw());
+  for (uint32_t i = 0; i < count; ++i) {
+    if (bits[i] < 0x7F800000) continue;
+    return lowering_.Fail(Reason::kBadScale, 0, static_cast<int32_t>(bits[i]), tensor.index);
+  }
+  return true;
 }
 
 bool Scope::ReadQuantization(Tensor& tensor, Table table) const {
   Model& model = lowering_.model;
   const Table quantization = model.Child(table, field::tensor::kQuantization);
   const Vector<float> scales = model.Array<float>(quantization, field::quantization::kScales);
-  if (scales.size() == 0) return true;
-  MIDGE_TRY(CheckScale(tensor, scales[0]));
+  // Block-wise quantisation keeps its scales elsewhere.
+  if (scales.size() == 0) {
+    return !model.Flag(quantization, field::quantization::kDetailsType) ||
+           lowering_.Fail(Reason::kUnusualStorage, 0, 0, tensor.index);
+  }
+  MIDGE_TRY(CheckScales(tensor, scales, 1));
   tensor.scale = scales[0];
 
   const auto zero_points = model.Array<SplitInt64>(quantization, field::quantization::kZeroPoints);
   if (zero_points.size() == 0) return true;
   tensor.zero_point = static_cast<int32_t>(zero_points[0].low);
+  if (tensor.zero_point == 0) return true;
   const Range<int32_t> range = RangeOf(tensor.type);
   return (tensor.zero_point >= range.min && tensor.zero_point <= range.max) ||
          lowering_.Fail(Reason::kBadZeroPoint, 0, tensor.zero_point, tensor.index);
@@ -151,6 +158,13 @@ uint32_t Scope::CountSharers(Vector<int32_t> list, const Tensor& tensor) const {
 }
 
 void Scope::Define(const Tensor& tensor) {
+  lowering_.kept_for = nullptr;
+  KeptTensors* kept = lowering_.kept;
+  if (kept != nullptr && kept->output.index == tensor.index) {
+    kept->output.shape = tensor.shape;
+    kept->output.count = tensor.count;
+    kept->output.ref = tensor.ref;
+  }
   if (slots_ != nullptr) slots_[tensor.index].data = tensor.ref;
   if (tensor.constant() || tensor.varying()) lowering_.NoteGuess();
   lowering_.Record(&Recorder::OnTensor, static_cast<int32_t>(subgraph_), tensor);
@@ -170,16 +184,14 @@ bool Scope::Admit(Tensor& tensor) {
   if (IsDefined(tensor)) return true;
   Model& model = lowering_.model;
   const Table table = TableOf(tensor);
-  if (model.Flag(table, field::tensor::kIsVariable)) {
+  if (!tensor.constant() && model.Flag(table, field::tensor::kIsVariable)) {
     MIDGE_TRY(lowering_.NewVariable(tensor, tensor.ref));
     Define(tensor);
     return true;
   }
 
-  const Table quantization = model.Child(table, field::tensor::kQuantization);
   if (model.Has(table, field::tensor::kSparsity) ||
-      model.Scalar<uint32_t>(table, field::tensor::kExternalBuffer) != 0 ||
-      model.Flag(quantization, field::quantization::kDetailsType)) {
+      model.Scalar<uint32_t>(table, field::tensor::kExternalBuffer) != 0) {
     return lowering_.Fail(Reason::kUnusualStorage, 0, 0, tensor.index);
   }
   if (tensor.ref == Ref::kAbsent) {
@@ -206,7 +218,7 @@ bool Scope::CheckWritable(const Tensor& tensor) const {
   if (IsDefined(tensor) || IsVariable(tensor)) {
     return lowering_.Fail(Reason::kWrittenTwice, 0, 0, tensor.index);
   }
-  return StoredBytes(tensor).size == 0 ||
+  return !tensor.constant() || tensor.count == 0 ||
          lowering_.Fail(Reason::kWritesConstant, 0, 0, tensor.index);
 }
 
@@ -234,7 +246,10 @@ bool Scope::HasOpenShape(const Tensor& tensor) const {
 }
 
 bool Scope::Settle(Tensor& tensor, Shape derived) {
-  if (SameShape(tensor.shape, derived)) return true;
+  return SameShape(tensor.shape, derived) || Reconcile(tensor, derived);
+}
+
+MIDGE_NOINLINE bool Scope::Reconcile(Tensor& tensor, Shape derived) {
   Model& model = lowering_.model;
   const Table table = TableOf(tensor);
   const Shape signature = model.Array<int32_t>(table, field::tensor::kShapeSignature);
