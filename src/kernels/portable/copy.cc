@@ -36,7 +36,7 @@ void CopyBytes(void* to, const void* from, uint32_t bytes) {
   if (bytes >= 4 && (Address(out) - Address(in)) % kSourceAlignment == 0) {
     for (; Address(out) % 4 != 0; --bytes) *out++ = *in++;
     for (; bytes >= 16; bytes -= 16, in += 16, out += 16) {
-      const auto* source = reinterpret_cast<const SourceWord*>(in);
+      const SourceWord* source = reinterpret_cast<const SourceWord*>(in);
       auto* destination = reinterpret_cast<Word*>(out);
       const uint32_t a = source[0], b = source[1], c = source[2], d = source[3];
       destination[0] = a;
