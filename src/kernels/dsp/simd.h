@@ -19,6 +19,12 @@
 
 #define MIDGE_DSP_INLINE MIDGE_INLINE
 
+#if defined(__GNUC__)
+#define MIDGE_INLINE_LAMBDA __attribute__((always_inline))
+#else
+#define MIDGE_INLINE_LAMBDA
+#endif
+
 namespace midge::dsp {
 
 // Loads and stores at any alignment. They stay single instructions under -fno-builtin.

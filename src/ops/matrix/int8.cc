@@ -1,60 +1,170 @@
-// CONV_2D and FULLY_CONNECTED on int8, with int8 or int4 weights.
+// CONV_2D and FULLY_CONNECTED on int8, with int8 or int4 weights: their checks, and the choice of
+// kernel.
+#include "kernels/dsp/conv_int8.h"
+#include "kernels/dsp/dense_int8.h"
 #include "kernels/portable/matrix_int8.h"
 #include "ops/matrix/layer_shape.h"
+#include "ops/matrix/packing.h"
 #include "ops/matrix/window.h"
 
 namespace midge {
 namespace {
 
-bool PrepareConv(Node& node, Layer& layer) {
-  ConvInt8Params params;
-  const ConvShape& shape = params.shape;
-  OutputScales scales;
-  MIDGE_TRY(CheckConvShape(node, layer, params.shape));
-  MIDGE_TRY(CheckBias(node, layer.bias, shape.output_channels, Type::kInt32));
-  MIDGE_TRY(ReadInt8Levels(node, layer, kConvActivationField, params.levels));
-  MIDGE_TRY(scales.Read(node, layer, 0));
-  node.SetRange(layer.output.count / shape.output_channels);
-  return node.Emit(MIDGE_KERNEL(portable::ConvInt8), params, layer.input, layer.output,
-                   layer.filter, layer.bias, scales.NewTable(node, shape.output_channels));
+// Past this depth, three expanded rows would take more RAM than most dense layers' activations.
+constexpr uint32_t kMaxPointwiseDepth = 2048;
+
+// The table and the scratch are the last two operands.
+template <typename Params>
+MIDGE_INLINE bool Emit(Node& node, NamedKernel kernel, const Params& params, const Int8Layer& layer,
+                       Ref scales, Ref scratch) {
+  return node.Emit(kernel, params, layer.input, layer.output, layer.filter, layer.bias, scales,
+                   scratch);
 }
 
-bool PrepareDense(Node& node, Layer& layer) {
+MIDGE_INLINE bool UsesDsp(const Node& node, const Int8Layer& layer) {
+  return node.target().isa == Isa::kDsp && layer.scales.FitFastScales();
+}
+
+MIDGE_NOINLINE bool EmitDense(Node& node, const Int8Layer& layer, const DenseInt8Params& params) {
+  const auto& [depth, units] = params.shape;
+  node.CountMacs(uint64_t{layer.output.count} * depth);
+  const bool fast = params.filter_zero_point == 0 && UsesDsp(node, layer);
+  const Packing packing = fast ? PackDense(node, layer, params) : Packing::kDeclined;
+  if (packing != Packing::kDeclined) return packing == Packing::kEmitted;
+
+  const uint32_t rows = layer.output.count / units;
+  const bool by_threes =
+      fast && rows >= 3 && depth <= kMaxPointwiseDepth && dsp::CanMultiplyThree(depth, units);
+  node.AllowOverlap(layer.output, layer.input,
+                    RowsLead(params.shape, rows) + (by_threes ? 0 : units));
+  node.SetRange(by_threes ? rows : layer.output.count);
+  const uint32_t scale_count = layer.scales.per_channel() ? units : by_threes ? 2 : 1;
+  const Ref scales = fast ? layer.scales.NewFastTable(node, scale_count)
+                          : layer.scales.NewTable(node, scale_count);
+  const Ref scratch = by_threes ? node.Scratch(dsp::ColumnBytes(depth)) : Ref::kAbsent;
+  return Emit(node,
+              by_threes ? MIDGE_KERNEL(dsp::PointwiseInt8)
+              : fast    ? MIDGE_KERNEL(dsp::DenseInt8)
+                        : MIDGE_KERNEL(portable::DenseInt8),
+              params, layer, scales, scratch);
+}
+
+MIDGE_INLINE uint32_t DepthOf(const ConvShape& shape) {
+  return static_cast<uint32_t>(shape.window.y.taps * shape.window.x.taps) *
+         (shape.input_channels / shape.groups);
+}
+
+MIDGE_NOINLINE bool EmitConv(Node& node, const Int8Layer& layer, const ConvInt8Params& params) {
+  const ConvShape& shape = params.shape;
+  const uint32_t& units = shape.output_channels;
+  node.CountMacs(uint64_t{layer.output.count} * DepthOf(shape));
+  const bool fast = UsesDsp(node, layer);
+  const Packing packing = fast ? PackConv(node, layer, params) : Packing::kDeclined;
+  if (packing != Packing::kDeclined) return packing == Packing::kEmitted;
+
+  // The tuned kernel finishes one group before it reads the next.
+  if (!fast || shape.groups == 1) {
+    const uint32_t lead = WindowLead(shape.window, layer.input.dim(0), shape.input_channels, units);
+    node.AllowOverlap(layer.output, layer.input, lead + (fast ? 0 : units));
+  }
+  node.SetRange(layer.output.count / units);
+  const Ref scales =
+      fast ? layer.scales.NewFastTable(node, units) : layer.scales.NewTable(node, units);
+  const Ref scratch = fast ? node.Scratch(dsp::ConvScratchBytes(DepthOf(shape))) : Ref::kAbsent;
+  return Emit(node, fast ? MIDGE_KERNEL(dsp::ConvInt8) : MIDGE_KERNEL(portable::ConvInt8), params,
+              layer, scales, scratch);
+}
+
+// Whether the windows are the input's bytes in order, cut into rows as a dense layer's are.
+bool IsDense(const ConvShape& shape) {
+  const auto& [y, x] = shape.window;
+  const auto tiles = [](const WindowAxis& axis) {
+    return axis.padding == 0 && axis.dilation == 1 &&
+           (axis.output == 1 || axis.stride == axis.taps) && axis.output * axis.taps == axis.input;
+  };
+  return shape.groups == 1 && tiles(y) && tiles(x) && (y.taps == 1 || x.output == 1);
+}
+
+// Set-up has a small budget of stack, so the filter and the bias are read in frames of their own.
+
+MIDGE_NOINLINE bool ReadConvFilter(Node& node, Int8Layer& layer, ConvShape& shape) {
+  const Tensor filter = node.input(1);
+  if (layer.filter == Ref::kAbsent) layer.filter = filter;
+  return DeriveConvShape(node, layer.input, filter, shape) &&
+         layer.scales.ReadFilter(node, filter, 0);
+}
+
+MIDGE_NOINLINE bool ReadDenseFilter(Node& node, Int8Layer& layer, DenseInt8Params& params) {
+  const Tensor filter = node.input(1);
+  if (layer.filter == Ref::kAbsent) layer.filter = filter;
+  params.filter_zero_point = static_cast<int16_t>(filter.zero_point);
+  return DeriveDenseShape(node, layer.input, filter, params.shape) &&
+         layer.scales.ReadFilter(node, filter, 0);
+}
+
+MIDGE_NOINLINE bool ReadBias(Node& node, Int8Layer& layer, uint32_t units) {
+  const Tensor bias = node.input(2);
+  layer.bias = bias;
+  return CheckBias(node, bias, units, Type::kInt32);
+}
+
+// `unpacked` stands in for the model's filter, unless it is absent.
+MIDGE_NOINLINE bool PrepareConv(Node& node, Ref unpacked) {
+  Int8Layer layer = {node.input(0), node.output(0), unpacked, {}, {}};
+  union {
+    ConvInt8Params conv;
+    DenseInt8Params dense;
+  } params;
+  const ConvShape& shape = params.conv.shape;
+  MIDGE_TRY(ReadConvFilter(node, layer, params.conv.shape));
+  MIDGE_TRY(ReadBias(node, layer, shape.output_channels));
+  MIDGE_TRY(
+      ProduceImage(node, layer.output, layer.input.dim(0), shape.window, shape.output_channels));
+  MIDGE_TRY(
+      ReadInt8Levels(node, layer.input, layer.output, kConvActivationField, params.conv.levels));
+  MIDGE_TRY(layer.scales.ReadEnds(node, layer.input, layer.output));
+  if (!IsDense(shape)) return EmitConv(node, layer, params.conv);
+
+  // TFLM's convolution ignores the filter's zero point.
+  const DenseShape dense = {DepthOf(shape), shape.output_channels};
+  const Int8Levels levels = params.conv.levels;
+  params.dense = {dense, levels, 0, layer.scales.per_channel()};
+  return EmitDense(node, layer, params.dense);
+}
+
+MIDGE_NOINLINE bool PrepareDense(Node& node, Ref unpacked) {
+  Int8Layer layer = {node.input(0), node.output(0), unpacked, {}, {}};
   DenseInt8Params params;
-  OutputScales scales;
-  MIDGE_TRY(CheckDenseShape(node, layer, params.shape));
-  MIDGE_TRY(CheckBias(node, layer.bias, params.shape.units, Type::kInt32));
-  MIDGE_TRY(ReadInt8Levels(node, layer, kDenseActivationField, params.levels));
-  MIDGE_TRY(scales.Read(node, layer, 0));
-  scales.RoundAsDense();
-  params.filter_zero_point = static_cast<int16_t>(layer.filter.zero_point);
-  params.scale_step = scales.per_channel();
-  node.SetRange(layer.output.count);
-  return node.Emit(MIDGE_KERNEL(portable::DenseInt8), params, layer.input, layer.output,
-                   layer.filter, layer.bias,
-                   scales.NewTable(node, scales.per_channel() ? params.shape.units : 1));
+  MIDGE_TRY(ReadDenseFilter(node, layer, params));
+  MIDGE_TRY(ReadBias(node, layer, params.shape.units));
+  MIDGE_TRY(ProduceDense(node, layer.input, layer.output, params.shape));
+  MIDGE_TRY(ReadInt8Levels(node, layer.input, layer.output, kDenseActivationField, params.levels));
+  MIDGE_TRY(layer.scales.ReadEnds(node, layer.input, layer.output));
+  layer.scales.RoundAsDense();
+  params.scale_step = layer.scales.per_channel();
+  return EmitDense(node, layer, params);
+}
+
+// Absent after a failure.
+MIDGE_NOINLINE Ref UnpackedFilter(Node& node) {
+  Tensor filter = node.input(1);
+  return UnpackInt4Filter(node, filter) ? filter.ref : Ref::kAbsent;
 }
 
 }  // namespace
 
-bool PrepareConv2DInt8(Node& node) {
-  Layer layer = LayerOf(node);
-  return PrepareConv(node, layer);
-}
+bool PrepareConv2DInt8(Node& node) { return PrepareConv(node, Ref::kAbsent); }
 
 bool PrepareConv2DInt4(Node& node) {
-  Layer layer = LayerOf(node);
-  return UnpackInt4Filter(node, layer.filter) && PrepareConv(node, layer);
+  const Ref filter = UnpackedFilter(node);
+  return filter != Ref::kAbsent && PrepareConv(node, filter);
 }
 
-bool PrepareFullyConnectedInt8(Node& node) {
-  Layer layer = LayerOf(node);
-  return PrepareDense(node, layer);
-}
+bool PrepareFullyConnectedInt8(Node& node) { return PrepareDense(node, Ref::kAbsent); }
 
 bool PrepareFullyConnectedInt4(Node& node) {
-  Layer layer = LayerOf(node);
-  return UnpackInt4Filter(node, layer.filter) && PrepareDense(node, layer);
+  const Ref filter = UnpackedFilter(node);
+  return filter != Ref::kAbsent && PrepareDense(node, filter);
 }
 
 }  // namespace midge

@@ -6,6 +6,7 @@
 
 #include "kernels/matrix_params.h"
 #include "ops/matrix/weights.h"
+#include "ops/matrix/window.h"
 #include "ops/node.h"
 
 namespace midge {
@@ -13,8 +14,25 @@ namespace midge {
 inline constexpr uint32_t kConvActivationField = 3;
 inline constexpr uint32_t kDenseActivationField = 0;
 
-// Each produces the layer's output. That has count / output_channels pixels, or count / units rows.
-bool CheckConvShape(Node& node, Layer& layer, ConvShape& shape);
-bool CheckDenseShape(Node& node, Layer& layer, DenseShape& shape);
+// Each checks the input against the filter, and leaves the output alone.
+bool DeriveConvShape(Node& node, const Tensor& input, const Tensor& filter, ConvShape& shape);
+bool DeriveDenseShape(Node& node, const Tensor& input, const Tensor& filter, DenseShape& shape);
+
+bool ProduceDense(Node& node, const Tensor& input, Tensor& output, const DenseShape& shape);
+
+// Each also produces the output, of count / output_channels pixels or count / units rows.
+inline bool CheckConvShape(Node& node, Layer& layer, ConvShape& shape) {
+  return DeriveConvShape(node, layer.input, layer.filter, shape) &&
+         ProduceImage(node, layer.output, layer.input.dim(0), shape.window, shape.output_channels);
+}
+inline bool CheckDenseShape(Node& node, Layer& layer, DenseShape& shape) {
+  return DeriveDenseShape(node, layer.input, layer.filter, shape) &&
+         ProduceDense(node, layer.input, layer.output, shape);
+}
+
+// WindowLead for a dense layer of bytes: a row is read before any of its outputs is written.
+inline uint32_t RowsLead(const DenseShape& shape, uint32_t rows) {
+  return shape.units > shape.depth ? (rows - 1) * (shape.units - shape.depth) : 0;
+}
 
 }  // namespace midge

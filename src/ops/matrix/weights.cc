@@ -2,6 +2,7 @@
 
 #include "kernels/dsp/fast_scale.h"
 #include "kernels/portable/unpack_int4.h"
+#include "ops/matrix/scale_ratio.h"
 #include "ops/quantization.h"
 
 namespace midge {
@@ -19,17 +20,18 @@ bool CheckBias(Node& node, const Tensor& bias, uint32_t channels, Type type) {
 }
 
 bool OutputScales::Read(Node& node, const Layer& layer, uint32_t axis) {
-  input_ = layer.input.scale;
-  output_ = layer.output.scale;
-  return node.RequireQuantized(layer.input) && node.RequireQuantized(layer.output) &&
-         node.ChannelScales(layer.filter, axis, filter_);
+  return ReadEnds(node, layer.input, layer.output) && ReadFilter(node, layer.filter, axis);
+}
+
+bool OutputScales::ReadEnds(Node& node, const Tensor& input, const Tensor& output) {
+  input_ = input.scale;
+  output_ = output.scale;
+  return node.RequireQuantized(input) && node.RequireQuantized(output);
 }
 
 Scale OutputScales::Of(float filter_scale) const {
-  // Two floats' product is exact as a double, so rounding that gives their float product.
-  double product = static_cast<double>(input_) * static_cast<double>(filter_scale);
-  if (float_product_) product = static_cast<double>(static_cast<float>(product));
-  return ScaleOf(product / static_cast<double>(output_));
+  return float_product_ ? ScaleOfRatio(input_ * filter_scale, 1, output_)
+                        : ScaleOfRatio(input_, filter_scale, output_);
 }
 
 Scale OutputScales::Largest() const {
@@ -62,13 +64,13 @@ Ref OutputScales::NewFastTable(Node& node, uint32_t count) const {
   return ref;
 }
 
-bool ReadInt8Levels(Node& node, const Layer& layer, uint32_t activation_field, Int8Levels& levels) {
+bool ReadInt8Levels(Node& node, const Tensor& input, const Tensor& output,
+                    uint32_t activation_field, Int8Levels& levels) {
   Range<int32_t> range;
-  MIDGE_TRY(node.RequireType(layer.output, Type::kInt8));
-  MIDGE_TRY(ActivationRange(node, activation_field, layer.output, range));
-  levels = {static_cast<int8_t>(layer.input.zero_point),
-            static_cast<int8_t>(layer.output.zero_point), static_cast<int8_t>(range.min),
-            static_cast<int8_t>(range.max)};
+  MIDGE_TRY(node.RequireType(output, Type::kInt8));
+  MIDGE_TRY(ActivationRange(node, activation_field, output, range));
+  levels = {static_cast<int8_t>(input.zero_point), static_cast<int8_t>(output.zero_point),
+            static_cast<int8_t>(range.min), static_cast<int8_t>(range.max)};
   return true;
 }
 

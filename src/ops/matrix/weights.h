@@ -27,6 +27,11 @@ class OutputScales {
  public:
   // Checks the three quantisations. The filter's channels lie along `axis`, which must exist.
   bool Read(Node& node, const Layer& layer, uint32_t axis);
+  // Read in two parts, for a caller that does not keep all the tensors on its stack.
+  bool ReadEnds(Node& node, const Tensor& input, const Tensor& output);
+  bool ReadFilter(Node& node, const Tensor& filter, uint32_t axis) {
+    return node.ChannelScales(filter, axis, filter_);
+  }
 
   // With one filter scale, TFLM's dense layer rounds the product to float before it divides.
   void RoundAsDense() { float_product_ = !per_channel(); }
@@ -52,7 +57,12 @@ class OutputScales {
 };
 
 // The zero points of an int8 layer, and the range of the activation in that options field.
-bool ReadInt8Levels(Node& node, const Layer& layer, uint32_t activation_field, Int8Levels& levels);
+bool ReadInt8Levels(Node& node, const Tensor& input, const Tensor& output,
+                    uint32_t activation_field, Int8Levels& levels);
+inline bool ReadInt8Levels(Node& node, const Layer& layer, uint32_t activation_field,
+                           Int8Levels& levels) {
+  return ReadInt8Levels(node, layer.input, layer.output, activation_field, levels);
+}
 
 // Emits a step that unpacks an int4 filter into scratch, and makes `filter` the int8 one there.
 bool UnpackInt4Filter(Node& node, Tensor& filter);

@@ -1,0 +1,58 @@
+#include "kernels/dsp/dense_int8.h"
+
+#include "kernels/dsp/product.h"
+#include "kernels/fixed_point.h"
+#include "kernels/portable/copy.h"
+
+namespace midge::dsp {
+
+using namespace matrix_operand;
+
+Outcome DenseInt8(Call& call) {
+  const auto& params = call.params<DenseInt8Params>();
+  const auto [depth, units] = params.shape;
+  auto* const output = call.operand<int8_t>(kOutput);
+  Product product;
+  product.depth = depth;
+  product.scale_step = params.scale_step * uint32_t{sizeof(FastScale)};
+  for (uint32_t index = call.begin; index < call.end; index += product.units) {
+    const uint32_t first = index % units;
+    product.units = Min(units - first, call.end - index);
+    product.input = call.operand<const int8_t>(kInput) + index / units * depth;
+    product.output = output + index;
+    SelectUnits(product, call, params.levels, first);
+    MultiplyOne(product);
+  }
+  ClampBytes(output + call.begin, call.end - call.begin, params.levels.min, params.levels.max);
+  return Outcome::kDone;
+}
+
+Outcome PointwiseInt8(Call& call) {
+  const auto& params = call.params<DenseInt8Params>();
+  const auto [depth, units] = params.shape;
+  auto* const scratch = call.operand<int32_t>(kScratch);
+  int8_t* const output = call.operand<int8_t>(kOutput) + call.begin * units;
+  const int8_t* input = call.operand<const int8_t>(kInput) + call.begin * depth;
+  Product product;
+  product.output = output;
+  product.units = product.output_pitch = units;
+  product.depth = depth;
+  product.scale_step = params.scale_step * uint32_t{sizeof(FastScale)};
+  product.input = scratch;
+  SelectUnits(product, call, params.levels, 0);
+
+  uint32_t rows = call.end - call.begin;
+  for (; rows >= 3; rows -= 3, input += 3 * depth, product.output += 3 * units) {
+    ExpandColumns(scratch, {input, input + depth, input + 2 * depth}, depth,
+                  product.input_zero_point);
+    MultiplyThree(product);
+  }
+  for (; rows != 0; --rows, input += depth, product.output += units) {
+    portable::CopyBytes(scratch, input, depth);
+    MultiplyOne(product);
+  }
+  ClampBytes(output, (call.end - call.begin) * units, params.levels.min, params.levels.max);
+  return Outcome::kDone;
+}
+
+}  // namespace midge::dsp

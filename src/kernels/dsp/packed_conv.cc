@@ -1,0 +1,88 @@
+#include "kernels/dsp/packed_conv.h"
+
+#include "kernels/dsp/patches.h"
+
+namespace midge::dsp {
+namespace {
+
+enum Operand : uint32_t { kInput, kOutput, kFilter, kScratch };
+
+MIDGE_INLINE PackedProduct ProductOf(const Call& call, uint32_t units) {
+  return {call.operand<int8_t>(kOutput) + call.begin * units,
+          call.operand<const int32_t>(kFilter),
+          units,
+          units,
+          call.operand<int32_t>(kScratch),
+          0};
+}
+
+MIDGE_INLINE void ClampRange(const Call& call, uint32_t units, const Int8Levels& levels) {
+  ClampBytes(call.operand<int8_t>(kOutput) + call.begin * units, (call.end - call.begin) * units,
+             levels.min, levels.max);
+}
+
+// The next window's first row, and the gap between its rows.
+MIDGE_INLINE const int8_t* NextWindow(Patches& patches, int8_t* patch, uint32_t& gap) {
+  const int8_t* window = patches.InPlace();
+  gap = patches.pitch() - patches.row_bytes();
+  if (window == nullptr) {
+    patches.GatherAtEdge(patch);
+    window = patch;
+    gap = 0;
+  }
+  patches.Advance();
+  return window;
+}
+
+}  // namespace
+
+Outcome PackedConvInt8(Call& call) {
+  const auto& params = call.params<PackedConvParams>();
+  Patches patches(params.conv, call.operand<const int8_t>(kInput), call.begin);
+  RowPair rows = {patches.row_bytes(), Bits(params.conv.shape.window.y.taps), 0, 0};
+  const uint32_t steps = rows.count * StepsOfRow(rows.bytes);
+  PackedProduct product = ProductOf(call, params.conv.shape.output_channels);
+  StartPackedProduct(product, steps, params.conv.levels.output_zero_point, params.rounding);
+  const uint32_t patch_bytes = rows.count * rows.bytes;
+  int8_t* const patch = reinterpret_cast<int8_t*>(product.columns) + PairColumnBytes(steps);
+
+  for (int32_t pixels = Signed(call.end - call.begin); pixels > 0; pixels -= 2) {
+    const int8_t* first = NextWindow(patches, patch, rows.first_gap);
+    const int8_t* second = first;
+    if (pixels > 1) {
+      second = NextWindow(patches, first == patch ? patch + patch_bytes : patch, rows.second_gap);
+    } else {
+      rows.second_gap = rows.first_gap;
+      product.output_pitch = 0;
+    }
+    ExpandPair(product.columns, first, second, rows);
+    MultiplyPair(product);
+    product.output += product.units + product.output_pitch;
+  }
+  ClampRange(call, product.units, params.conv.levels);
+  return Outcome::kDone;
+}
+
+Outcome PackedPointwiseInt8(Call& call) {
+  const auto& params = call.params<PackedPointwiseParams>();
+  const auto [depth, units] = params.shape;
+  const RowPair rows = {depth, 1, 0, 0};
+  PackedProduct product = ProductOf(call, units);
+  StartPackedProduct(product, StepsOfRow(depth), params.levels.output_zero_point, params.rounding);
+  const int8_t* input = call.operand<const int8_t>(kInput) + call.begin * depth;
+
+  uint32_t pixels = call.end - call.begin;
+  for (; pixels >= 2; pixels -= 2, input += 2 * depth, product.output += 2 * units) {
+    ExpandPair(product.columns, input, input + depth, rows);
+    MultiplyPair(product);
+  }
+  if (pixels != 0) {
+    product.output_pitch = 0;
+    ExpandPair(product.columns, input, input, rows);
+    MultiplyPair(product);
+  }
+  ClampRange(call, units, params.levels);
+  return Outcome::kDone;
+}
+
+}  // namespace midge::dsp
