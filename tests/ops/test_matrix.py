@@ -1,5 +1,6 @@
 """CONV_2D and FULLY_CONNECTED on int8, with int8 or int4 weights."""
 
+import itertools
 import math
 
 import numpy as np
@@ -242,12 +243,13 @@ def test_deep_dense_layer_at_every_alignment(offset):
     values = random_values(rng, [2, 1280], "int8")
     w = m.constant(values, "int8", Quant(0.004))
     m.op("FULLY_CONNECTED", [x, w], m.tensor([1, 2], "int8", accumulator_quant(rng, x, w, 1280)))
-    m.metadata("padding", b"")  # Its name lies before the buffers in the file.
-    for _ in range(4):
+    # In the file, the metadata's name lies before the buffers, and the description after them.
+    m.metadata("", b"")
+    for before, after in itertools.product(range(4), repeat=2):
+        m.root.metadata[0].name, m.root.description = "word" * before, "word" * after
         if bytes(m).index(values.tobytes()) % 16 == offset:
             assert_case(Case(m, random_inputs(rng, m)))
             return
-        m.root.metadata[0].name += "word"
     pytest.fail("no padding put the filter at that offset")
 
 

@@ -2,7 +2,6 @@
 
 #include "kernels/dsp/fast_scale.h"
 #include "kernels/portable/unpack_int4.h"
-#include "ops/matrix/scale_ratio.h"
 #include "ops/quantization.h"
 
 namespace midge {
