@@ -1,0 +1,196 @@
+#include "ops/wide/contraction.h"
+
+#include "kernels/dsp/contract_float.h"
+#include "kernels/dsp/contract_integer.h"
+#include "kernels/portable/contract.h"
+#include "kernels/portable/quantize_blocks.h"
+#include "ops/quantization.h"
+
+namespace midge {
+namespace {
+
+constexpr int32_t kMostWideShift = 14;
+
+struct Choice {
+  NamedKernel kernel;
+  Ref scratch = Ref::kAbsent;
+};
+
+MIDGE_INLINE bool HasDsp(const Node& node) { return node.target().isa == Isa::kDsp; }
+
+MIDGE_INLINE Choice ChooseIntegerKernel(Node& node, ContractionDraft& draft, NamedKernel plain,
+                                        NamedKernel tuned) {
+  if (!HasDsp(node)) return {plain};
+  return {tuned, node.Scratch(dsp::ChooseTile(draft.params))};
+}
+
+bool EmitKernel(Node& node, ContractionDraft& draft, Choice choice, Ref scales,
+                Ref input_scales = Ref::kAbsent) {
+  const Layer& layer = draft.layer;
+  ContractionParams& params = draft.params;
+  if (layer.bias.present()) params.bias_bytes = static_cast<uint8_t>(layer.bias.element_bytes());
+  if (draft.lead != ContractionDraft::kNoOverlap) {
+    node.AllowOverlap(layer.output, layer.input,
+                      draft.lead + params.tile * params.channels * params.output_bytes);
+  }
+  const bool scatters = params.pairing == Pairing::kTransposedWindow;
+  node.CountMacs(uint64_t{scatters ? layer.input.count / params.depth : params.pixels} *
+                 params.channels * params.filter_row);
+  node.SetRange(params.pixels == 1 ? params.channels : params.pixels);
+  const Ref operands[] = {layer.input,    layer.output, layer.filter,   layer.bias,
+                          draft.geometry, scales,       choice.scratch, input_scales};
+  const uint16_t count = input_scales != Ref::kAbsent     ? contraction_operand::kInputScales + 1
+                         : choice.scratch != Ref::kAbsent ? contraction_operand::kScratch + 1
+                                                          : contraction_operand::kScales + 1;
+  return node.EmitStep(choice.kernel, &params, operands, {sizeof params, count});
+}
+
+bool ReadFloatOutput(Node& node, ContractionDraft& draft) {
+  Range<float> range;
+  MIDGE_TRY(CheckBias(node, draft.layer.bias, draft.params.channels, Type::kFloat32));
+  MIDGE_TRY(ActivationRange(node, draft.activation_field, range));
+  draft.params.min.real = range.min;
+  draft.params.max.real = range.max;
+  return true;
+}
+
+// `wide_sums` must be set.
+bool ReadIntegerOutput(Node& node, ContractionDraft& draft, Type bias_type, Ref& table) {
+  const Layer& layer = draft.layer;
+  ContractionParams& params = draft.params;
+  OutputScales scales;
+  Range<int32_t> range;
+  MIDGE_TRY(CheckBias(node, layer.bias, params.channels, bias_type));
+  MIDGE_TRY(scales.Read(node, layer, draft.filter_axis));
+  MIDGE_TRY(ActivationRange(node, draft.activation_field, layer.output, range));
+  params.min.integer = range.min;
+  params.max.integer = range.max;
+
+  const bool asymmetric_filter = draft.is_matrix_product || layer.filter.type == Type::kUint8;
+  if (asymmetric_filter) {
+    scales.RoundAsDense();
+    params.filter_zero_point = static_cast<int16_t>(layer.filter.zero_point);
+  }
+  if (asymmetric_filter || layer.input.type == Type::kInt8) {
+    params.input_zero_point = static_cast<int16_t>(layer.input.zero_point);
+    params.output_zero_point = static_cast<int16_t>(layer.output.zero_point);
+  }
+  if (params.wide_sums != 0) {
+    const int32_t shift = scales.Largest().shift;
+    if (shift > kMostWideShift) {
+      return node.Fail(Reason::kScaleRatio, layer.output, kMostWideShift, shift);
+    }
+  }
+  params.scale_step = scales.per_channel() ? 1 : 0;
+  table = scales.NewTable(node, scales.per_channel() ? params.channels : 1);
+  return true;
+}
+
+MIDGE_INLINE bool EmitBytes(Node& node, ContractionDraft& draft, NamedKernel plain,
+                            NamedKernel tuned) {
+  Ref scales = Ref::kAbsent;
+  MIDGE_TRY(ReadIntegerOutput(node, draft, Type::kInt32, scales));
+  return EmitKernel(node, draft, ChooseIntegerKernel(node, draft, plain, tuned), scales);
+}
+
+}  // namespace
+
+void ContractionDraft::SetSizes(uint32_t depth, uint32_t filter_row) {
+  params.pixels = layer.output.count / params.channels;
+  params.depth = depth;
+  input_block = depth * params.groups;
+  params.filter_row = filter_row;
+  params.output_bytes = static_cast<uint8_t>(layer.output.element_bytes());
+}
+
+void ContractionDraft::SetWindow(Node& node, Pairing pairing, const Window& window) {
+  params.pairing = pairing;
+  input_block = layer.input.count / layer.input.dim(0);
+  if (auto* table = node.NewTable<Window>(1, geometry)) *table = window;
+}
+
+bool PrepareContraction(Node& node, DraftStage read_shapes, DraftStage emit) {
+  ContractionDraft draft = {LayerOf(node)};
+  draft.params.groups = draft.params.tile = 1;
+  return read_shapes(node, draft) && emit(node, draft);
+}
+
+bool EmitFloat32(Node& node, ContractionDraft& draft) {
+  MIDGE_TRY(ReadFloatOutput(node, draft));
+  if (!HasDsp(node)) {
+    return EmitKernel(node, draft, {MIDGE_KERNEL(portable::ContractFloat32)}, Ref::kAbsent);
+  }
+  draft.params.tile = static_cast<uint8_t>(Min(dsp::kFloatTile, draft.params.pixels));
+  return EmitKernel(node, draft, {MIDGE_KERNEL(dsp::ContractFloat32)}, Ref::kAbsent);
+}
+
+bool EmitHybrid(Node& node, ContractionDraft& draft) {
+  Layer& layer = draft.layer;
+  Vector<float> scales;
+  MIDGE_TRY(ReadFloatOutput(node, draft));
+  MIDGE_TRY(node.ChannelScales(layer.filter, draft.filter_axis, scales));
+  draft.params.scale_step = scales.size() > 1 ? 1 : 0;
+  draft.params.wide_sums = 1;
+
+  const uint32_t blocks = layer.input.count / draft.input_block;
+  const Ref rounded = node.Scratch(layer.input.count * 2);
+  const Ref input_scales = node.Scratch(blocks * 4);
+  MIDGE_TRY(node.Emit(MIDGE_KERNEL(portable::QuantizeBlocks),
+                      portable::QuantizeBlocksParams{blocks, draft.input_block}, layer.input,
+                      rounded, input_scales));
+  // The floats are not read again.
+  if (draft.lead != ContractionDraft::kNoOverlap) {
+    node.AllowOverlap(layer.output, layer.input, 0);
+  }
+  draft.lead = ContractionDraft::kNoOverlap;
+  layer.input.ref = rounded;
+  const Choice choice = ChooseIntegerKernel(node, draft, MIDGE_KERNEL(portable::ContractHybrid),
+                                            MIDGE_KERNEL(dsp::ContractHybrid));
+  const Bytes stored = {reinterpret_cast<const uint8_t*>(scales.begin()), scales.size() * 4};
+  return EmitKernel(node, draft, choice, node.RefOf(stored), input_scales);
+}
+
+bool EmitInt8(Node& node, ContractionDraft& draft) {
+  return EmitBytes(node, draft, MIDGE_KERNEL(portable::ContractInt8),
+                   MIDGE_KERNEL(dsp::ContractInt8));
+}
+
+bool EmitUint8(Node& node, ContractionDraft& draft) {
+  return EmitBytes(node, draft, MIDGE_KERNEL(portable::ContractUint8),
+                   MIDGE_KERNEL(dsp::ContractUint8));
+}
+
+bool EmitInt16x8(Node& node, ContractionDraft& draft) {
+  ContractionParams& params = draft.params;
+  const Type stored = draft.layer.bias.type;
+  const bool narrow =
+      stored == Type::kInt32 || (stored == Type::kAbsent && draft.declares_narrow_sums);
+  // Early converters gave TRANSPOSE_CONV an int16 bias.
+  const bool legacy = stored == Type::kInt16 && params.pairing == Pairing::kTransposedWindow;
+  params.wide_sums = narrow ? 0 : 1;
+  Ref scales = Ref::kAbsent;
+  MIDGE_TRY(ReadIntegerOutput(node, draft, narrow || legacy ? stored : Type::kInt64, scales));
+  Choice choice = {MIDGE_KERNEL(portable::ContractInt16x8)};
+  if (params.input_zero_point == 0 && params.filter_zero_point == 0) {
+    choice = ChooseIntegerKernel(node, draft, choice.kernel, MIDGE_KERNEL(dsp::ContractInt16x8));
+  }
+  return EmitKernel(node, draft, choice, scales);
+}
+
+bool EmitInt16(Node& node, ContractionDraft& draft) {
+  const Layer& layer = draft.layer;
+  const Tensor* const tensors[] = {&layer.input, &layer.filter, &layer.output};
+  for (const Tensor* tensor : tensors) {
+    if (tensor->zero_point != 0) {
+      return node.Fail(Reason::kNotSymmetric, *tensor, 0, tensor->zero_point);
+    }
+  }
+  draft.params.wide_sums = 1;
+  Ref scales = Ref::kAbsent;
+  MIDGE_TRY(ReadIntegerOutput(node, draft, Type::kInt64, scales));
+  const NamedKernel kernel =
+      HasDsp(node) ? MIDGE_KERNEL(dsp::ContractInt16) : MIDGE_KERNEL(portable::ContractInt16);
+  return EmitKernel(node, draft, {kernel}, scales);
+}
+
+}  // namespace midge
