@@ -10,35 +10,26 @@ MIDGE_INLINE int32_t AddWord(int32_t sum, int32_t weights, int32_t even, int32_t
   return Smlad(Sxtb16Ror8(weights), odd, Smlad(Sxtb16(weights), even, sum));
 }
 
-MIDGE_INLINE int32_t BiasOf(const Product& product, uint32_t unit) {
-  return *AddBytes(product.bias, unit * product.bias_step);
-}
-
-MIDGE_INLINE void StoreUnit(const Product& product, uint32_t unit, int32_t sum) {
-  const FastScale scale = *AddBytes(product.scales, unit * product.scale_step);
-  product.output[unit] = static_cast<int8_t>(Requantize(sum, scale, product.output_zero_point));
-}
-
 MIDGE_NOINLINE void MultiplyUnitByUnit(const Product& product) {
   const int32_t offsets = BothHalves(-product.input_zero_point);
   const int8_t* weights = product.weights;
-  for (uint32_t unit = 0; unit < product.units; ++unit) {
+  const int32_t* bias = product.bias;
+  const FastScale* scale = product.scales;
+  int8_t* output = product.output;
+  const int8_t* const end = output + product.units;
+  do {
     const auto* input = static_cast<const int8_t*>(product.input);
-    int32_t sum = BiasOf(product, unit);
-    if (uint32_t words = product.depth / 4; words != 0) {
-      do {
-        const int32_t values = LoadWord(input);
-        sum =
-            AddWord(sum, LoadWord(weights), Sxtab16(offsets, values), Sxtab16Ror8(offsets, values));
-        input += 4;
-        weights += 4;
-      } while (--words != 0);
+    int32_t sum = *bias;
+    uint32_t left = product.depth;
+    for (; left % 4 != 0; --left) sum = Smlabb(*input++ + offsets, *weights++, sum);
+    for (; left != 0; left -= 4, input += 4, weights += 4) {
+      const int32_t values = LoadWord(input);
+      sum = AddWord(sum, LoadWord(weights), Sxtab16(offsets, values), Sxtab16Ror8(offsets, values));
     }
-    for (uint32_t rest = product.depth % 4; rest != 0; --rest) {
-      sum = Smlabb(*input++ + Bottom(offsets), *weights++, sum);
-    }
-    StoreUnit(product, unit, sum);
-  }
+    *output++ = static_cast<int8_t>(Requantize(sum, *scale, product.output_zero_point));
+    bias = AddBytes(bias, product.bias_step);
+    scale = AddBytes(scale, product.scale_step);
+  } while (output != end);
 }
 
 // MultiplyFourUnits needs a depth and a count of at least 4. Where the count is no multiple of 4,
@@ -180,8 +171,8 @@ void MultiplyFourUnits(const Product& product, int32_t head_even, int32_t head_o
     const int8_t* weights = product.weights + unit * depth;
     int32_t sums[4];
     for (uint32_t row = 0; row < 4; ++row) {
-      sums[row] = AddWord(BiasOf(product, unit + row), LoadWord(weights + row * depth), head_even,
-                          head_odd);
+      sums[row] = AddWord(*AddBytes(product.bias, (unit + row) * product.bias_step),
+                          LoadWord(weights + row * depth), head_even, head_odd);
     }
     for (uint32_t i = HeadBytes(depth); i < depth; i += 4) {
       const int32_t even = Sxtab16(offsets, LoadWord(input + i));
@@ -191,7 +182,11 @@ void MultiplyFourUnits(const Product& product, int32_t head_even, int32_t head_o
       sums[2] = AddWord(sums[2], LoadWord(weights + 2 * depth + i), even, odd);
       sums[3] = AddWord(sums[3], LoadWord(weights + 3 * depth + i), even, odd);
     }
-    for (uint32_t row = 0; row < 4; ++row) StoreUnit(product, unit + row, sums[row]);
+    for (uint32_t row = 0; row < 4; ++row) {
+      const FastScale scale = *AddBytes(product.scales, (unit + row) * product.scale_step);
+      product.output[unit + row] =
+          static_cast<int8_t>(Requantize(sums[row], scale, product.output_zero_point));
+    }
   }
 }
 

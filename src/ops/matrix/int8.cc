@@ -10,21 +10,12 @@
 namespace midge {
 namespace {
 
-// Past this depth, three expanded rows would take more RAM than most dense layers' activations.
-constexpr uint32_t kMaxPointwiseDepth = 2048;
-
-// The table and the scratch are the last two operands.
-template <typename Params>
-MIDGE_INLINE bool Emit(Node& node, NamedKernel kernel, const Params& params, const Int8Layer& layer,
-                       Ref scales, Ref scratch) {
-  return node.Emit(kernel, params, layer.input, layer.output, layer.filter, layer.bias, scales,
-                   scratch);
-}
-
 MIDGE_INLINE bool UsesDsp(const Node& node, const Int8Layer& layer) {
   return node.target().isa == Isa::kDsp && layer.scales.FitFastScales();
 }
 
+// One row at a time. Firmware whose only layers are dense then links no other kernel, and they need
+// no scratch.
 MIDGE_NOINLINE bool EmitDense(Node& node, const Int8Layer& layer, const DenseInt8Params& params) {
   const auto& [depth, units] = params.shape;
   node.CountMacs(uint64_t{layer.output.count} * depth);
@@ -32,21 +23,35 @@ MIDGE_NOINLINE bool EmitDense(Node& node, const Int8Layer& layer, const DenseInt
   const Packing packing = fast ? PackDense(node, layer, params) : Packing::kDeclined;
   if (packing != Packing::kDeclined) return packing == Packing::kEmitted;
 
-  const uint32_t rows = layer.output.count / units;
-  const bool by_threes =
-      fast && rows >= 3 && depth <= kMaxPointwiseDepth && dsp::CanMultiplyThree(depth, units);
   node.AllowOverlap(layer.output, layer.input,
-                    RowsLead(params.shape, rows) + (by_threes ? 0 : units));
-  node.SetRange(by_threes ? rows : layer.output.count);
-  const uint32_t scale_count = layer.scales.per_channel() ? units : by_threes ? 2 : 1;
-  const Ref scales = fast ? layer.scales.NewFastTable(node, scale_count)
-                          : layer.scales.NewTable(node, scale_count);
-  const Ref scratch = by_threes ? node.Scratch(dsp::ColumnBytes(depth)) : Ref::kAbsent;
-  return Emit(node,
-              by_threes ? MIDGE_KERNEL(dsp::PointwiseInt8)
-              : fast    ? MIDGE_KERNEL(dsp::DenseInt8)
-                        : MIDGE_KERNEL(portable::DenseInt8),
-              params, layer, scales, scratch);
+                    RowsLead(params.shape, layer.output.count / units) + units);
+  node.SetRange(layer.output.count);
+  const uint32_t count = layer.scales.per_channel() ? units : 1;
+  const Ref scales =
+      fast ? layer.scales.NewFastTable(node, count) : layer.scales.NewTable(node, count);
+  return node.Emit(fast ? MIDGE_KERNEL(dsp::DenseInt8) : MIDGE_KERNEL(portable::DenseInt8), params,
+                   layer.input, layer.output, layer.filter, layer.bias, scales);
+}
+
+MIDGE_INLINE bool SuitsPointwise(const Node& node, const Int8Layer& layer,
+                                 const DenseShape& shape) {
+  return layer.output.count >= 3 * shape.units && dsp::CanMultiplyThree(shape.depth, shape.units) &&
+         UsesDsp(node, layer);
+}
+
+MIDGE_NOINLINE bool EmitPointwise(Node& node, const Int8Layer& layer,
+                                  const DenseInt8Params& params) {
+  const auto& [depth, units] = params.shape;
+  node.CountMacs(uint64_t{layer.output.count} * depth);
+  const Packing packing = PackDense(node, layer, params);
+  if (packing != Packing::kDeclined) return packing == Packing::kEmitted;
+
+  const uint32_t rows = layer.output.count / units;
+  node.AllowOverlap(layer.output, layer.input, RowsLead(params.shape, rows));
+  node.SetRange(rows);
+  const Ref scales = layer.scales.NewFastTable(node, layer.scales.per_channel() ? units : 2);
+  return node.Emit(MIDGE_KERNEL(dsp::PointwiseInt8), params, layer.input, layer.output,
+                   layer.filter, layer.bias, scales, node.Scratch(dsp::ColumnBytes(depth)));
 }
 
 MIDGE_INLINE uint32_t DepthOf(const ConvShape& shape) {
@@ -71,8 +76,8 @@ MIDGE_NOINLINE bool EmitConv(Node& node, const Int8Layer& layer, const ConvInt8P
   const Ref scales =
       fast ? layer.scales.NewFastTable(node, units) : layer.scales.NewTable(node, units);
   const Ref scratch = fast ? node.Scratch(dsp::ConvScratchBytes(DepthOf(shape))) : Ref::kAbsent;
-  return Emit(node, fast ? MIDGE_KERNEL(dsp::ConvInt8) : MIDGE_KERNEL(portable::ConvInt8), params,
-              layer, scales, scratch);
+  return node.Emit(fast ? MIDGE_KERNEL(dsp::ConvInt8) : MIDGE_KERNEL(portable::ConvInt8), params,
+                   layer.input, layer.output, layer.filter, layer.bias, scales, scratch);
 }
 
 // Whether the windows are the input's bytes in order, cut into rows as a dense layer's are.
@@ -129,7 +134,8 @@ MIDGE_NOINLINE bool PrepareConv(Node& node, Ref unpacked) {
   const DenseShape dense = {DepthOf(shape), shape.output_channels};
   const Int8Levels levels = params.conv.levels;
   params.dense = {dense, levels, 0, layer.scales.per_channel()};
-  return EmitDense(node, layer, params.dense);
+  return SuitsPointwise(node, layer, params.dense.shape) ? EmitPointwise(node, layer, params.dense)
+                                                         : EmitDense(node, layer, params.dense);
 }
 
 MIDGE_NOINLINE bool PrepareDense(Node& node, Ref unpacked) {
