@@ -68,6 +68,8 @@ class Node {
   [[nodiscard]] uint32_t subgraph_index() const;
   [[nodiscard]] uint32_t index() const { return index_; }
 
+  // The stored quantized_dimension, unchecked; 0 if there is none.
+  [[nodiscard]] int32_t QuantizedAxis(const Tensor& tensor) const;
   // Whether the model leaves some of the tensor's sizes, or its rank, to be derived.
   [[nodiscard]] bool HasOpenShape(const Tensor& tensor) const;
 
@@ -131,13 +133,15 @@ class Node {
   // several, every zero point is 0.
   bool ChannelScales(const Tensor& tensor, uint32_t axis, Vector<float>& scales);
 
-  // ---- Results. Every output gets one of the first four. ----
+  // ---- Results. Every output gets one of the first five. ----
 
   // Gives the output its buffer, once `derived` agrees with the stored shape (axes of 1 aside).
   // Where the model left the shape open, it takes the derived one.
   bool Produce(Tensor& output, Shape derived);
   // As Produce, but the output shares the bytes of `source`, which must be as many.
   bool Alias(Tensor& output, Shape derived, const Tensor& source);
+  // For an output of its stored shape that keeps its content between invokes, as a variable does.
+  bool ProduceState(Tensor& output);
   // As Produce, for values that prepare knows.
   bool ProduceConstant(Tensor& output, Shape derived, const void* values);
   // For an output whose sizes are known only at run time, and are at most `largest`. The kernel

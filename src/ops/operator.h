@@ -62,6 +62,7 @@ struct Signature {
     kStateful = 1,      // Has state or effects, so is never evaluated during set-up.
     kTakesEmpty = 2,    // Copes with inputs and outputs that have no elements.
     kTakesVarying = 4,  // Copes with inputs made by Node::ProduceVarying.
+    kKeepsOutput = 8,   // Uses Node::ProduceState, so its output may be a variable.
   };
 
   [[nodiscard]] constexpr Signature UpToVersion(uint8_t version) const {

@@ -8,11 +8,24 @@
 #include <stdint.h>
 
 #include "kernels/call.h"
-#include "model/types.h"
 
 namespace midge {
 
 inline constexpr uint32_t kArenaAlignment = 16;
+
+// What a Ref's offset counts from.
+enum Space : uint8_t {
+  kNoSpace,
+  kModelSpace,
+  kPlanSpace,   // Params and tables: fixed after set-up.
+  kStateSpace,  // Kept from one invoke to the next.
+  kActivationSpace,
+  kFirstBoundSpace,  // One for each buffer of the caller's.
+  kSpaceCount = 13,
+  // Until memory is planned, the offset is a buffer's number.
+  kVaryingSpace = 14,
+  kPendingSpace = 15,
+};
 
 // Offsets count from the start of the plan; 0 ends a list of steps.
 struct PlanHeader {
@@ -34,7 +47,7 @@ struct Port {
   uint32_t bytes;
   float scale;
   int32_t zero_point;
-  Type type;
+  uint8_t type;  // A midge_type.
   uint8_t unused[3];
 };
 

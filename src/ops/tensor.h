@@ -5,22 +5,9 @@
 
 #include "kernels/call.h"
 #include "model/types.h"
+#include "ops/plan_layout.h"
 
 namespace midge {
-
-// What a Ref's offset counts from.
-enum Space : uint8_t {
-  kNoSpace,
-  kModelSpace,
-  kPlanSpace,   // Params and tables: fixed after set-up.
-  kStateSpace,  // Kept from one invoke to the next.
-  kActivationSpace,
-  kFirstBoundSpace,  // One for each buffer of the caller's.
-  kSpaceCount = 13,
-  // Until memory is planned, the offset is a buffer's number.
-  kVaryingSpace = 14,
-  kPendingSpace = 15,
-};
 
 // Already checked: the rank is at most kMaxRank, the size at most kMaxOffset bytes, the scale
 // finite and not negative, an 8- or 16-bit zero point within its type, and a constant's data all

@@ -32,6 +32,7 @@ class Planner {
   explicit Planner(Buffers buffers) : buffers_(buffers) {}
 
   uint32_t Plan() {
+    if (buffers_.size() == 0) return 0;
     LinkOutlivers();
     const uint32_t floor = LivePeak();
     Strategy best = Strategy::kBySize;

@@ -5,6 +5,7 @@
 #include "ops/plan_layout.h"
 #include "ops/settings.h"
 #include "ops/tensor.h"
+#include "runtime/invoke.h"
 
 namespace midge {
 
@@ -12,25 +13,5 @@ namespace midge {
 // tool doubles the arena until the need is exact, and learns the size for any target.
 midge_status Setup(midge_interpreter& interpreter, const midge_config& config,
                    const Settings& settings);
-
-// These need an interpreter whose set-up succeeded.
-
-inline const PlanHeader& PlanOf(const midge_interpreter& interpreter) {
-  return *reinterpret_cast<const PlanHeader*>(interpreter.spaces_[kPlanSpace]);
-}
-
-inline const Step& StepAt(const midge_interpreter& interpreter, uint32_t offset) {
-  return *reinterpret_cast<const Step*>(interpreter.spaces_[kPlanSpace] + offset);
-}
-
-// Runs units [call.begin, call.end) of a step.
-MIDGE_INLINE Outcome RunStep(const midge_interpreter& interpreter, const Step& step, Call& call) {
-  const auto* kernels = reinterpret_cast<const KernelSlot*>(interpreter.spaces_[kPlanSpace] +
-                                                            PlanOf(interpreter).kernels);
-  call.spaces = interpreter.spaces_;
-  call.operands = step.operands();
-  call.raw_params = step.params();
-  return kernels[step.kernel].kernel(call);
-}
 
 }  // namespace midge

@@ -84,6 +84,8 @@ MIDGE_NOINLINE bool Lowering::OpenPorts(Scope& graph) {
     MIDGE_TRY(graph.CheckPort(inputs[port]));
     Tensor tensor = graph.Read(inputs[port]);
     MIDGE_TRY(!failed());
+    // With no workspace, the nodes will take an input that has stored data for a constant.
+    if (graph.StoredBytes(tensor).size != 0) NoteGuess();
     if (graph.IsVariable(tensor)) {
       MIDGE_TRY(graph.Admit(tensor));
     } else if (!graph.IsDefined(tensor)) {
@@ -150,8 +152,13 @@ void Lowering::WritePort(uint32_t port, const Tensor& tensor) {
   if (tensor.rank() != 0) {
     shape_ref = adopted ? arena.RefOf(shape) : MakeRef(kModelSpace, model.PositionOf(shape));
   }
-  (&arena.At<Port>(sizeof(PlanHeader)))[port] = {
-      tensor.ref, shape_ref, tensor.bytes(), tensor.scale, tensor.zero_point, tensor.type, {}};
+  (&arena.At<Port>(sizeof(PlanHeader)))[port] = {tensor.ref,
+                                                 shape_ref,
+                                                 tensor.bytes(),
+                                                 tensor.scale,
+                                                 tensor.zero_point,
+                                                 static_cast<uint8_t>(tensor.type),
+                                                 {}};
 }
 
 MIDGE_NOINLINE void Lowering::Finish() {

@@ -143,14 +143,8 @@ bool Lowering::Evaluate(Kernel kernel, const void* params, const Ref* operands) 
   Call call{params, operands, interpreter.spaces_, 0, units, 0, 0, 0};
   units = 1;
   const Outcome outcome = kernel(call);
-  return outcome == Outcome::kDone || Fail(ReasonOf(outcome), call.needed, call.found);
-}
-
-Reason ReasonOf(Outcome fault) {
-  const auto first = static_cast<uint32_t>(Reason::kIndexOutOfRange);
-  const uint32_t place =
-      static_cast<uint32_t>(fault) - static_cast<uint32_t>(Outcome::kIndexOutOfRange);
-  return static_cast<Reason>(first + (place << kCodeBits));
+  return outcome == Outcome::kDone ||
+         Fail(static_cast<Reason>(ReasonOf(outcome)), call.needed, call.found);
 }
 
 }  // namespace midge

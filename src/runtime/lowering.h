@@ -131,7 +131,4 @@ class Lowering {
   uint32_t work_ = 0;
 };
 
-// A kernel's fault as a failure.
-Reason ReasonOf(Outcome fault);
-
 }  // namespace midge

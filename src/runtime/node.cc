@@ -72,6 +72,11 @@ bool Node::Fail(Reason reason, int32_t needed, int32_t found) {
   return scope_.lowering().Fail(reason, needed, found);
 }
 
+int32_t Node::QuantizedAxis(const Tensor& tensor) const {
+  const Table table = reader().Child(scope_.TableOf(tensor), field::tensor::kQuantization);
+  return reader().Scalar<int32_t>(table, field::quantization::kAxis);
+}
+
 bool Node::ChannelScales(const Tensor& tensor, uint32_t axis, Vector<float>& scales) {
   Reader& file = reader();
   const Table table = file.Child(scope_.TableOf(tensor), field::tensor::kQuantization);
@@ -130,6 +135,12 @@ bool Node::Alias(Tensor& output, Shape derived, const Tensor& source) {
   output.ref = source.variable() ? Scratch(output.bytes()) : source.ref;
   scope_.Define(output);
   return !source.variable() || scope_.lowering().EmitCopy(source, output, output.bytes());
+}
+
+bool Node::ProduceState(Tensor& output) {
+  MIDGE_TRY(SettleShape(output, output.shape) && scope_.lowering().NewVariable(output, output.ref));
+  scope_.Define(output);
+  return !scope_.lowering().failed();
 }
 
 bool Node::ProduceConstant(Tensor& output, Shape derived, const void* values) {

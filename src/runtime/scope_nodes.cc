@@ -107,7 +107,8 @@ MIDGE_NOINLINE bool Scope::CheckNode(Node& node) {
   }
   for (uint32_t i = 0; i < node.output_count(); ++i) {
     const Tensor output = Read(node.outputs_[i], true);
-    MIDGE_TRY(!lowering_.failed() && CheckWritable(output));
+    MIDGE_TRY(!lowering_.failed() &&
+              ((traits & Signature::kKeepsOutput) != 0 || CheckWritable(output)));
     foldable = foldable && WorthFolding(output);
     if (kept != nullptr && i == 0) kept->output = output;
   }
