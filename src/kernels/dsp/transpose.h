@@ -5,8 +5,8 @@
 
 namespace midge::dsp {
 
-// Params: a portable::StridedCopy of single bytes, whose rows are neighbours in the destination,
-// and whose next axis has neighbours in the source. Both count at least 4.
+// Params: a portable::StridedCopy of single bytes. Of its next two axes, which both count at least
+// 4, one has a stride of 1 in the source and the other in the destination. The longer goes first.
 // Operands: source, destination.
 Outcome TransposeBytes(Call& call);
 

@@ -4,6 +4,7 @@
 
 #include "kernels/fixed_point.h"
 #include "kernels/portable/copy.h"
+#include "kernels/portable/float_math.h"
 
 namespace midge::portable {
 namespace {
@@ -104,7 +105,7 @@ class Detector {
       const float centre = Unfused(shift * size) + Input(Params::kAnchors, anchor + axis);
       const float growth =
           Input(Params::kEncodings, encoding + axis + 2) / params_.divisors[axis + 2];
-      const float half = Unfused(0.5F * expf(growth) * size);
+      const float half = Unfused(0.5F * Exp(growth) * size);
       boxes_[box].low[axis] = centre - half;
       boxes_[box].high[axis] = centre + half;
     }

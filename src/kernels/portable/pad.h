@@ -11,7 +11,7 @@ struct PadParams {
   StridedCopy copy;
 };
 
-// Writes each byte once and in order, so the input may lie at the end of the output.
+// Copies in order and only then fills, so the input may lie at the end of the output.
 // Operands: input, output.
 Outcome Pad(Call& call);
 

@@ -1,5 +1,6 @@
 #include "kernels/portable/strided_copy.h"
 
+#include "kernels/portable/address.h"
 #include "kernels/portable/copy.h"
 
 namespace midge::portable {
@@ -22,7 +23,6 @@ struct MIDGE_UNIT Unit {
   T value;
 };
 
-// Addresses are integers here because the loops step past both ends of their buffers.
 template <typename T>
 MIDGE_INLINE T Read(uintptr_t address) {
   return reinterpret_cast<const Unit<T>*>(address)->value;
@@ -45,15 +45,15 @@ MIDGE_NOINLINE void CopyElements(uintptr_t to, uintptr_t from, const CopyAxis& r
   if (count >= 4) {
     do {
       const T a = Read<T>(from), b = Read<T>(from + from_step);
-      from += 2 * from_step;
+      Step(from, 2 * from_step);
       const T c = Read<T>(from), d = Read<T>(from + from_step);
-      from += 2 * from_step;
+      Step(from, 2 * from_step);
       Write(to, a);
       Write(to + to_step, b);
-      to += 2 * to_step;
+      Step(to, 2 * to_step);
       Write(to, c);
       Write(to + to_step, d);
-      to += 2 * to_step;
+      Step(to, 2 * to_step);
       count -= 4;
     } while (count >= 4);
   }
@@ -78,23 +78,48 @@ MIDGE_NOINLINE void CopyEnds(uintptr_t to, uintptr_t from, uint32_t bytes, const
 // Rows of more than two words. The last two are read first, because the others may overwrite them.
 MIDGE_NOINLINE void CopyWordPairs(uintptr_t to, uintptr_t from, uint32_t bytes,
                                   const CopyAxis& rows) {
+  const uintptr_t from_step = Signed(rows.from_stride), to_step = Signed(rows.to_stride);
+  const uintptr_t last = bytes - 8;
   uint32_t count = rows.count;
   do {
-    const uintptr_t last = from + bytes - 8;
-    const auto tail_low = Read<uint32_t>(last), tail_high = Read<uint32_t>(last + 4);
+    uintptr_t tail = from;
+    Step(tail, last);
+    const auto tail_low = Read<uint32_t>(tail), tail_high = Read<uint32_t>(tail + 4);
     uintptr_t in = from, out = to;
     do {
       const auto low = Read<uint32_t>(in), high = Read<uint32_t>(in + 4);
-      in += 8;
       Write(out, low);
       Write(out + 4, high);
-      out += 8;
-    } while (in < last);
-    out -= in - last;
-    Write(out, tail_low);
-    Write(out + 4, tail_high);
-    from += Signed(rows.from_stride);
-    to += Signed(rows.to_stride);
+      Step(in, 8);
+      Step(out, 8);
+    } while (in < tail);
+    Write(to + last, tail_low);
+    Write(to + last + 4, tail_high);
+    from += from_step;
+    to += to_step;
+  } while (--count != 0);
+}
+
+// Rows of a multiple of four words, as most layers' channels are.
+MIDGE_NOINLINE void CopyWordFours(uintptr_t to, uintptr_t from, uint32_t bytes,
+                                  const CopyAxis& rows) {
+  const uintptr_t from_gap = Signed(rows.from_stride) - bytes;
+  const uintptr_t to_gap = Signed(rows.to_stride) - bytes;
+  uint32_t count = rows.count;
+  do {
+    const uintptr_t end = from + bytes;
+    do {
+      const auto a = Read<uint32_t>(from), b = Read<uint32_t>(from + 4);
+      const auto c = Read<uint32_t>(from + 8), d = Read<uint32_t>(from + 12);
+      Write(to, a);
+      Write(to + 4, b);
+      Write(to + 8, c);
+      Write(to + 12, d);
+      Step(from, 16);
+      Step(to, 16);
+    } while (from != end);
+    from += from_gap;
+    to += to_gap;
   } while (--count != 0);
 }
 
@@ -163,12 +188,13 @@ bool CopyCursor::Advance() {
 }
 
 void CopyRows(uint8_t* to, const uint8_t* from, uint32_t run_bytes, const CopyAxis& rows) {
-  if (run_bytes == 0 || rows.count == 0) return;
+  if (run_bytes == 0 || rows.count == 0 || (to == from && rows.count == 1)) return;
   auto out = reinterpret_cast<uintptr_t>(to), in = reinterpret_cast<uintptr_t>(from);
   if (run_bytes == 1) return CopyElements<uint8_t>(out, in, rows);
   const uintptr_t misalignment =
       (out | in | run_bytes | rows.from_stride | rows.to_stride) & kAlignmentMask;
   if (run_bytes == 2 && misalignment % 2 == 0) return CopyElements<uint16_t>(out, in, rows);
+  if (misalignment == 0 && run_bytes % 16 == 0) return CopyWordFours(out, in, run_bytes, rows);
   if (misalignment == 0 && run_bytes < kLongRunBytes) {
     if (run_bytes > 8) return CopyWordPairs(out, in, run_bytes, rows);
     if (run_bytes > 4) return CopyEnds<uint32_t>(out, in, run_bytes, rows);
@@ -176,7 +202,7 @@ void CopyRows(uint8_t* to, const uint8_t* from, uint32_t run_bytes, const CopyAx
     return CopyEnds<uint16_t>(out, in, run_bytes, rows);
   }
   for (uint32_t row = 0; row < rows.count; ++row) {
-    if (out != in) CopyBytes(reinterpret_cast<void*>(out), reinterpret_cast<void*>(in), run_bytes);
+    CopyBytes(reinterpret_cast<void*>(out), reinterpret_cast<void*>(in), run_bytes);
     in += Signed(rows.from_stride);
     out += Signed(rows.to_stride);
   }

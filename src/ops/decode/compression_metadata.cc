@@ -40,7 +40,7 @@ bool ExpandInput(Node& node, const Tensor& input, uint32_t value_buffer, uint32_
 
 }  // namespace
 
-bool PrepareCompressionMetadata(Node& node) {
+bool PrepareCompressedWeights(Node& node) {
   const Bytes bytes = node.Metadata(kCompressionMetadata);
   if (bytes.size == 0) return true;
   if (reinterpret_cast<uintptr_t>(bytes.data) % 4 != 0) return node.Fail(Reason::kBadMetadata);

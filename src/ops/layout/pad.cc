@@ -34,8 +34,6 @@ MIDGE_NOINLINE bool PlaceInput(Move& pad, portable::StridedCopy& copy) {
 }  // namespace
 
 bool PreparePad(Node& node) {
-  // With shorter runs it is quicker to fill everything and then copy.
-  constexpr uint32_t kLongRunBytes = 48;
   Move pad(node, 0);
   portable::PadParams params = {0, ZeroPattern(pad.output),
                                 portable::StridedCopy(pad.element_bytes)};
@@ -51,19 +49,15 @@ bool PreparePad(Node& node) {
     }
   }
   if (value.present() && !PatternOf(node, value, params.pattern)) {
-    MIDGE_TRY(EmitFillFrom(node, pad.output, value));
-  } else if (copy.run_bytes() == 0 || (copy.rank > 1 && copy.run_bytes() < kLongRunBytes)) {
-    MIDGE_TRY(EmitFill(node, pad.output, params.pattern));
-  } else {
-    params.output_bytes = pad.output.bytes();
-    node.AllowOverlap(pad.output, pad.input, params.output_bytes - pad.input.bytes());
-    const Ref operands[] = {pad.input, pad.output};
-    const auto bytes = sizeof params - sizeof copy + copy.stored_bytes();
-    return node.EmitStep(MIDGE_KERNEL(portable::Pad), &params, operands,
-                         {static_cast<uint16_t>(bytes), 2});
+    return EmitFillFrom(node, pad.output, value) &&
+           EmitStridedCopy(node, MIDGE_KERNEL(portable::CopyStrided), copy, pad.input, pad.output);
   }
-  params.copy.PreferManyRows();
-  return EmitStridedCopy(node, MIDGE_KERNEL(portable::CopyStrided), copy, pad.input, pad.output);
+  params.output_bytes = pad.output.bytes();
+  node.AllowOverlap(pad.output, pad.input, params.output_bytes - pad.input.bytes());
+  const Ref operands[] = {pad.input, pad.output};
+  const auto bytes = sizeof params - sizeof copy + copy.stored_bytes();
+  return node.EmitStep(MIDGE_KERNEL(portable::Pad), &params, operands,
+                       {static_cast<uint16_t>(bytes), 2});
 }
 
 bool PrepareMirrorPad(Node& node) {

@@ -13,14 +13,15 @@ using portable::StridedCopy;
 
 // Brings the axes into the order that dsp::TransposeBytes needs, if they allow it.
 bool ArrangeByteBlocks(StridedCopy& copy) {
-  // Below this, starting a strip costs more than the blocks save.
-  constexpr uint32_t kLeastRows = 8;
-  if (copy.rank < 3 || copy.run_bytes() != 1 || copy.axes[1].count < kLeastRows) return false;
+  if (copy.rank < 3 || copy.run_bytes() != 1) return false;
+  const CopyAxis rows = copy.axes[1];
   for (uint32_t axis = 2; axis < copy.rank; ++axis) {
     const CopyAxis columns = copy.axes[axis];
-    if (columns.from_stride == 1 && columns.count >= 4) {
+    if (columns.from_stride == 1 && columns.count >= 4 && rows.count >= 4) {
+      const bool tall = rows.count >= columns.count;
       copy.axes[axis] = copy.axes[2];
-      copy.axes[2] = columns;
+      copy.axes[tall ? 1 : 2] = rows;
+      copy.axes[tall ? 2 : 1] = columns;
       return true;
     }
   }
