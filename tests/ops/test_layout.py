@@ -495,6 +495,14 @@ def tile(rng, dtype):
     return litert(rng, m)
 
 
+@case
+def tile_four_of_six_axes(rng):
+    times = rng.permutation([1, 1, 2, 2, 2, 2])
+    m, x = start(rng, [2] * 6, "int8")
+    m.op("TILE", [x, np.int32(times)], m.like(x, 2 * times))
+    return litert(rng, m)
+
+
 @case(dtype=["int32", "int64", "float32"])
 def sequence(rng, dtype):
     unit = 0.25 if dtype == "float32" else 1

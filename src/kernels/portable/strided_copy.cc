@@ -43,17 +43,18 @@ MIDGE_NOINLINE void CopyElements(uintptr_t to, uintptr_t from, const CopyAxis& r
   const uintptr_t from_step = Signed(rows.from_stride), to_step = Signed(rows.to_stride);
   uint32_t count = rows.count;
   if (count >= 4) {
+    uintptr_t from_third = from + 2 * from_step, to_third = to + 2 * to_step;
     do {
       const T a = Read<T>(from), b = Read<T>(from + from_step);
-      Step(from, 2 * from_step);
-      const T c = Read<T>(from), d = Read<T>(from + from_step);
-      Step(from, 2 * from_step);
+      const T c = Read<T>(from_third), d = Read<T>(from_third + from_step);
       Write(to, a);
       Write(to + to_step, b);
-      Step(to, 2 * to_step);
-      Write(to, c);
-      Write(to + to_step, d);
-      Step(to, 2 * to_step);
+      Write(to_third, c);
+      Write(to_third + to_step, d);
+      Step(from, 4 * from_step);
+      Step(from_third, 4 * from_step);
+      Step(to, 4 * to_step);
+      Step(to_third, 4 * to_step);
       count -= 4;
     } while (count >= 4);
   }

@@ -44,9 +44,7 @@ bool PrepareFill(Node& node) {
 // As in TFLM, the bytes are zero whatever the zero point.
 bool PrepareZerosLike(Node& node) {
   Move fill(node, 0);
-  MIDGE_TRY(fill.Produce());
-  node.AllowOverlap(fill.output, fill.input, 0);
-  return EmitFill(node, fill.output, 0);
+  return fill.Produce() && EmitFill(node, fill.output, 0);
 }
 
 bool PrepareBroadcastTo(Node& node) {
@@ -91,11 +89,11 @@ bool PrepareTile(Node& node) {
   const Tensor multiples = node.input(1);
   MIDGE_TRY(node.RequireCount(multiples, move.rank()) && ReadShape(node, multiples, move.shape));
   StridedCopy copy(move.element_bytes);
+  // Each repeated axis takes two of the copy's; the others merge with their neighbours.
+  uint32_t room = (StridedCopy::kMaxAxes - 1) / 2;
   for (uint32_t axis = move.rank(); axis-- != 0;) {
     const auto times = static_cast<uint32_t>(move.shape[axis]), size = move.input.dim(axis);
-    if (copy.rank + (size > 1 ? 1 : 0) + (times > 1 ? 1 : 0) > StridedCopy::kMaxAxes) {
-      return node.Fail(Reason::kTileTooIntricate, move.input);
-    }
+    if (times > 1 && room-- == 0) return node.Fail(Reason::kTileTooIntricate, move.input);
     copy.AddDense(size, move.Stride(axis));
     copy.AddDense(times, 0);
     move.shape[axis] = SizeOf(int64_t{times} * size);
