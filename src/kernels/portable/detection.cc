@@ -48,8 +48,8 @@ class Detector {
 
   void Run() {
     for (uint32_t output = Params::kBoxes; output < Params::kCount; ++output) {
-      FillBytes(operands_[output], 0,
-                params_.slots * uint32_t{output == Params::kBoxes ? sizeof(Box) : sizeof(float)});
+      const uint32_t floats = output == Params::kBoxes ? 4 : 1;
+      FillBytes(operands_[output], 0, params_.slots * floats * uint32_t{sizeof(float)});
     }
     // Most boxes have no class that scores enough, and need no decoding.
     for (uint32_t box = 0; box < params_.boxes; ++box) {
