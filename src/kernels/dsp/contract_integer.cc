@@ -4,25 +4,26 @@
 
 #include "kernels/dsp/fast_scale.h"
 #include "kernels/dsp/panel.h"
+#include "kernels/dsp/store_pair.h"
 #include "kernels/portable/contract.h"
 #include "kernels/portable/copy.h"
 
 namespace midge::dsp {
 namespace {
 
-// This many products of an int16 and an int8 leave room in 32 bits for most biases.
-constexpr uint32_t kShallowRow = 480;
-constexpr uint32_t kProductBits = 22;
+// A chunk's products of an int16 and an int8 fit 32 bits. One pixel gets half the memory.
+constexpr uint32_t kMostChunk = 480;
 constexpr uint32_t kMostPairs = 8;
 constexpr uint32_t kRoomForPairs = 2048;
 
 // How a layer is cut up. Scratch holds the totals, the sums and the panel, in that order.
 struct Tiling {
   explicit Tiling(const ContractionParams& params)
-      : deep(params.wide_sums != 0 && params.filter_row > kShallowRow),
+      : deep(params.sums == Sums::kWide),
         chunk(Min(params.pairing == Pairing::kWindow ? params.filter_row : params.depth,
-                  kShallowRow)),
-        block(Min<uint32_t>(RoundUp(params.channels / params.groups, 2), 64)) {}
+                  params.pixels == 1 ? kMostChunk / 2 : kMostChunk)),
+        block(Min<uint32_t>(RoundUp(params.channels / params.groups, 2),
+                            params.pixels == 1 ? 32 : 64)) {}
 
   bool deep;  // Each chunk's sums are added to 64-bit totals.
   uint32_t chunk;
@@ -35,7 +36,7 @@ struct Arithmetic {
   PackPanel pack;
   MultiplyPanel multiply_pair;
   MultiplyPanel multiply_lone;
-  void (*store)(const Tile& tile);
+  void (*store)(Tile& tile);
   uint32_t input_bytes;
 };
 
@@ -45,15 +46,20 @@ struct Tile {
   uint32_t Compute(uint32_t pixel, uint32_t most);
   void Gather(const uint8_t* input, uint32_t first, uint32_t count);
   void Multiply(uint32_t filter, uint32_t count);
-  [[nodiscard]] MIDGE_INLINE int64_t Total(uint32_t index) const {
-    return tiling.deep ? totals[index] : sums[index];
+  void Carry();
+  // Where a pixel's sum, and its total, lies for the block's first channel. The next is 2 further.
+  [[nodiscard]] MIDGE_INLINE uint32_t IndexOf(uint32_t slot) const {
+    return (slot & ~1U) * tiling.block + slot % 2;
+  }
+  [[nodiscard]] MIDGE_INLINE uint32_t PixelOf(uint32_t slot) const {
+    return first_pixel + slot * job.strip_step;
   }
 
   const Contraction& job;
   const Arithmetic& arithmetic;
   const Tiling tiling;
   int64_t* totals;
-  int32_t* sums;  // [channels][pixels].
+  int32_t* sums;
   uint32_t first_pixel = 0;
   uint32_t pixels = 0;
   uint32_t first_channel = 0;
@@ -64,7 +70,7 @@ struct Tile {
 
 Tile::Tile(const Contraction& contraction, const Arithmetic& types)
     : job(contraction), arithmetic(types), tiling(job.params) {
-  const uint32_t outputs = tiling.block * job.params.tile;
+  const uint32_t outputs = tiling.block * RoundUp(job.params.tile, 2);
   totals = job.call.operand<int64_t>(contraction_operand::kScratch);
   sums = reinterpret_cast<int32_t*>(totals + (tiling.deep ? outputs : 0));
   copy.panel = reinterpret_cast<PanelGroup*>(sums + outputs);
@@ -104,17 +110,24 @@ MIDGE_NOINLINE void Tile::Multiply(uint32_t filter, uint32_t count) {
   for (uint32_t left = pixels / 2; left != 0; --left) {
     arithmetic.multiply_pair(product);
     product.panel += copy.pair_groups;
-    product.sums += 2;
+    product.sums += 2 * tiling.block;
   }
   if (pixels % 2 != 0) arithmetic.multiply_lone(product);
   product.accumulate = tiling.deep ? 0 : 1;
-  if (!tiling.deep) return;
-  int64_t* total = totals;
-  const int32_t* sum = sums;
-  const int32_t* const end = sum + channels * pixels;
-  do {
-    *total++ += *sum++;
-  } while (sum != end);
+  if (tiling.deep) Carry();
+}
+
+MIDGE_NOINLINE void Tile::Carry() {
+  for (uint32_t slot = 0; slot < pixels; ++slot) {
+    int64_t* total = totals + IndexOf(slot);
+    const int32_t* sum = sums + IndexOf(slot);
+    const int32_t* const end = sum + 2 * channels;
+    do {
+      *total += *sum;
+      total += 2;
+      sum += 2;
+    } while (sum != end);
+  }
 }
 
 // Computes up to `most` pixels, and returns how many.
@@ -131,8 +144,7 @@ MIDGE_NOINLINE uint32_t Tile::Compute(uint32_t pixel, uint32_t most) {
   first_pixel = pixel;
   pixels = Min<uint32_t>(Min(most, footprint.strip), params.tile);
   copy.first_slot = 0;
-  copy.end_slot = copy.tile = pixels;
-  product.sums_row_bytes = 4 * pixels;
+  copy.end_slot = pixels;
 
   const uint8_t* packed = nullptr;  // What the panel holds, so that the next block can use it.
   for (first_channel = job.first_channel; first_channel < job.end_channel;
@@ -141,7 +153,7 @@ MIDGE_NOINLINE uint32_t Tile::Compute(uint32_t pixel, uint32_t most) {
     const uint32_t end_channel = Min((group + 1) * job.group_channels, job.end_channel);
     product.channels = channels = Min(end_channel - first_channel, tiling.block);
     product.accumulate = 0;
-    if (tiling.deep) portable::FillBytes(totals, 0, 8 * channels * pixels);
+    if (tiling.deep) portable::FillBytes(totals, 0, 8 * tiling.block * RoundUp(pixels, 2));
     if (footprint.rows == 0) Multiply(0, 0);
     ForEachRun(job, footprint, [&](uint32_t from, uint32_t filter) MIDGE_INLINE_LAMBDA {
       for (uint32_t done = 0; done < footprint.run; done += tiling.chunk) {
@@ -168,92 +180,82 @@ MIDGE_NOINLINE Outcome Contract(const Call& call, const Arithmetic& arithmetic) 
   return Outcome::kDone;
 }
 
-// `raised` is a result less the lowest output, and `limits` the pair {highest - lowest, highest}.
-// Only the low half of what it returns counts.
-MIDGE_INLINE int32_t Limit(int32_t raised, int32_t limits) {
-#if MIDGE_DSP_ASM
-  __asm__("usat %0, #16, %0\n uqsub16 %0, %1, %0\n rsb %0, %0, %0, lsr #16"
-          : "+&r"(raised)
-          : "r"(limits));
-  return raised;
-#else
-  const int32_t range = limits & 0xFFFF;
-  return Top(limits) - range + Clamp<int32_t>(raised, 0, range);
-#endif
-}
+constexpr int32_t kNoBias = 0;
 
-// What the outputs of one channel share.
-struct ChannelOutputs {
-  int32_t bias;
-  FastScale scale;
-  int32_t zero_point;  // Less the lowest output.
-  int32_t limits;
-  uint32_t pixels;
-  uint32_t pitch;
-};
-
-template <typename Output, bool kRoundsOnce>
-MIDGE_NOINLINE void StoreChannel(const ChannelOutputs& outputs, const int32_t* sums,
-                                 Output* output) {
-  const ChannelOutputs channel = outputs;
-  const int32_t* const end = sums + channel.pixels;
-  for (;; output += channel.pitch) {
-    int32_t value = AddWrapping(*sums++, channel.bias);
-    if (kRoundsOnce) {
-      value = Smmla(value, channel.scale.fraction, value);
-    } else {
-      value = Smmlar(value, channel.scale.fraction, value);
-      value = AddWrapping(value, value >> 31);
-    }
-    *output = static_cast<Output>(
-        Limit(Smmlsr(value, channel.scale.power, channel.zero_point), channel.limits));
-    if (sums == end) return;
-  }
-}
-
-MIDGE_NOINLINE void StoreChannelSlowly(const Tile& tile, uint32_t row) {
-  for (uint32_t slot = 0; slot < tile.pixels; ++slot) {
-    portable::StoreInteger(tile.job, tile.first_pixel + slot * tile.job.strip_step,
-                           tile.first_channel + row, tile.Total(row * tile.pixels + slot));
-  }
-}
-
-template <typename Output>
-void StoreIntegers(const Tile& tile) {
+// Of a 64-bit bias it reads the low word.
+MIDGE_NOINLINE void StorePairs(const Tile& tile, StorePair store, uint32_t bias_bytes) {
   const Contraction& job = tile.job;
   const ContractionParams& params = job.params;
-  ChannelOutputs outputs;
-  outputs.zero_point = params.output_zero_point - params.min.integer;
-  outputs.limits = Pair(params.max.integer - params.min.integer, params.max.integer);
-  outputs.pixels = tile.pixels;
-  outputs.pitch = job.strip_step * params.channels;
-  auto* output =
-      static_cast<Output*>(job.output) + (tile.first_pixel * params.channels + tile.first_channel);
-  const int32_t* sums = tile.sums;
-  for (uint32_t row = 0; row < tile.channels; ++row, ++output, sums += outputs.pixels) {
+  auto* const output =
+      static_cast<uint8_t*>(job.output) +
+      (tile.first_pixel * params.channels + tile.first_channel) * params.output_bytes;
+  PairOutputs outputs = {
+      tile.sums,
+      &portable::ChannelScale<FastScale>(job, tile.first_channel),
+      bias_bytes == 0 ? &kNoBias
+                      : static_cast<const int32_t*>(job.bias) + tile.first_channel * bias_bytes / 4,
+      output,
+      output,
+      static_cast<uint8_t>(params.scale_step * sizeof(FastScale)),
+      static_cast<uint8_t>(bias_bytes),
+      static_cast<uint16_t>(tile.channels - 1),
+      params.output_zero_point - params.min.integer,
+      static_cast<uint16_t>(params.max.integer - params.min.integer),
+      static_cast<int16_t>(params.max.integer)};
+  const uint32_t pitch = job.strip_step * params.channels * params.output_bytes;
+  for (uint32_t left = tile.pixels;; left -= 2) {
+    if (left != 1) outputs.second = static_cast<uint8_t*>(outputs.first) + pitch;
+    store(outputs);
+    if (left <= 2) return;
+    outputs.first = outputs.second = static_cast<uint8_t*>(outputs.second) + pitch;
+    outputs.sums += 2 * tile.tiling.block;
+  }
+}
+
+void StoreBytes(Tile& tile) {
+  StorePairs(tile, StoreBytesRoundedTwice, tile.job.params.bias_bytes);
+}
+
+// Makes each sum its total plus its bias, and says whether they all fit.
+MIDGE_NOINLINE bool NarrowTotals(Tile& tile) {
+  for (uint32_t row = 0; row < tile.channels; ++row) {
+    const auto bias =
+        static_cast<uint64_t>(portable::IntegerBias(tile.job, tile.first_channel + row));
+    for (uint32_t slot = 0; slot < tile.pixels; ++slot) {
+      const uint32_t index = tile.IndexOf(slot) + 2 * row;
+      const uint64_t total = static_cast<uint64_t>(tile.totals[index]) + bias;
+      if ((total + 0x80000000U) >> 32 != 0) return false;
+      tile.sums[index] = static_cast<int32_t>(total);
+    }
+  }
+  return true;
+}
+
+Scale PlainScale(FastScale fast) {
+  Scale scale = {Signed(Bits(fast.fraction) >> 1), 0};
+  for (uint32_t power = Bits(fast.power); power != 0; power <<= 1) --scale.shift;
+  return scale;
+}
+
+MIDGE_NOINLINE void StoreTotals(const Tile& tile) {
+  for (uint32_t row = 0; row < tile.channels; ++row) {
     const uint32_t channel = tile.first_channel + row;
-    const Scale scale = static_cast<const Scale*>(job.scales)[channel * params.scale_step];
-    const int64_t bias = portable::IntegerBias(job, channel);
-    outputs.bias = static_cast<int32_t>(bias);
-    if (!FitsFastScale(scale.multiplier, scale.shift)) {
-      StoreChannelSlowly(tile, row);
-    } else if (sizeof(Output) == 1 || params.wide_sums == 0) {
-      outputs.scale = MakeFastScale(scale.multiplier, scale.shift);
-      StoreChannel<Output, false>(outputs, sums, output);
-    } else if (!tile.tiling.deep && bias == outputs.bias &&
-               Bits(outputs.bias ^ (outputs.bias >> 31)) >> kProductBits <
-                   (1U << (31 - kProductBits)) - params.filter_row) {
-      // RequantizeWide keeps only the multiplier's top half.
-      const int32_t rounded = (Min<int32_t>(scale.multiplier, 0x7FFF0000) + 0x8000) & ~0xFFFF;
-      outputs.scale = MakeFastScale(rounded, scale.shift);
-      StoreChannel<Output, true>(outputs, sums, output);
-    } else {
-      StoreChannelSlowly(tile, row);
+    const Scale scale = PlainScale(portable::ChannelScale<FastScale>(tile.job, channel));
+    for (uint32_t slot = 0; slot < tile.pixels; ++slot) {
+      portable::StoreInteger(tile.job, tile.PixelOf(slot), channel,
+                             tile.totals[tile.IndexOf(slot) + 2 * row], scale);
     }
   }
 }
 
-void StoreFloats(const Tile& tile) {
+void StoreInt16(Tile& tile) {
+  const ContractionParams& params = tile.job.params;
+  if (tile.tiling.deep && !NarrowTotals(tile)) return StoreTotals(tile);
+  StorePairs(tile, params.sums == Sums::kNarrow ? StoreInt16RoundedTwice : StoreInt16RoundedOnce,
+             tile.tiling.deep ? 0 : params.bias_bytes);
+}
+
+void StoreFloats(Tile& tile) {
   const Contraction& job = tile.job;
   const ContractionParams& params = job.params;
   const float min = params.min.real;
@@ -262,13 +264,13 @@ void StoreFloats(const Tile& tile) {
   const auto* scales = static_cast<const float*>(job.scales);
   const uint32_t end = tile.first_channel + tile.channels;
   for (uint32_t slot = 0; slot < tile.pixels; ++slot) {
-    const uint32_t pixel = tile.first_pixel + slot * job.strip_step;
+    const uint32_t pixel = tile.PixelOf(slot);
     Footprint footprint;
     FindFootprint(job, pixel, footprint);
     const float input_scale = portable::InputScale(job, footprint);
     float* output = static_cast<float*>(job.output) + pixel * params.channels;
-    uint32_t index = slot;
-    for (uint32_t channel = tile.first_channel; channel < end; ++channel, index += tile.pixels) {
+    uint32_t index = tile.IndexOf(slot);
+    for (uint32_t channel = tile.first_channel; channel < end; ++channel, index += 2) {
       const float sum = tile.tiling.deep ? static_cast<float>(tile.totals[index])
                                          : static_cast<float>(tile.sums[index]);
       output[channel] = portable::FinishFloat(
@@ -287,24 +289,30 @@ uint32_t ChooseTile(ContractionParams& params) {
       Min(params.pixels * params.channels * params.output_bytes / 2, kRoomForPairs);
   const uint32_t pairs = Clamp<uint32_t>(room / (2 * pixel_bytes), 1, kMostPairs);
   params.tile = static_cast<uint8_t>(Min(2 * pairs, params.pixels));
-  return params.tile * pixel_bytes;
+  return RoundUp(params.tile, 2) * pixel_bytes;
+}
+
+FastScale MakeTableScale(Scale scale, Sums sums) {
+  // RequantizeWide uses only the multiplier's top half.
+  const int32_t rounded = (Min<int32_t>(scale.multiplier, 0x7FFF0000) + 0x8000) & ~0xFFFF;
+  return MakeFastScale(sums == Sums::kNarrow ? scale.multiplier : rounded, scale.shift);
 }
 
 Outcome ContractInt8(Call& call) {
-  static constexpr Arithmetic kInt8 = {PackInt8, MultiplyPairByInt8, MultiplyLoneByInt8,
-                                       StoreIntegers<uint8_t>, 1};
+  static constexpr Arithmetic kInt8 = {PackInt8, MultiplyPairByInt8, MultiplyLoneByInt8, StoreBytes,
+                                       1};
   return Contract(call, kInt8);
 }
 
 Outcome ContractUint8(Call& call) {
   static constexpr Arithmetic kUint8 = {PackUint8, MultiplyPairByUint8, MultiplyLoneByUint8,
-                                        StoreIntegers<uint8_t>, 1};
+                                        StoreBytes, 1};
   return Contract(call, kUint8);
 }
 
 Outcome ContractInt16x8(Call& call) {
   static constexpr Arithmetic kInt16x8 = {PackInt16, MultiplyPairByInt8, MultiplyLoneByInt8,
-                                          StoreIntegers<int16_t>, 2};
+                                          StoreInt16, 2};
   return Contract(call, kInt16x8);
 }
 
@@ -332,7 +340,7 @@ Outcome ContractInt16(Call& call) {
         sum = Smlald(LoadWord(x + 6), LoadWord(w + 6), sum);
       }
       while (x != row + depth) sum += int64_t{*x++} * *w++;
-      portable::StoreInteger(job, pixel, channel, sum);
+      portable::StoreInteger(job, pixel, channel, sum, portable::ChannelScale<Scale>(job, channel));
     }
   }
   return Outcome::kDone;

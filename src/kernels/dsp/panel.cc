@@ -6,9 +6,11 @@ namespace midge::dsp {
 namespace {
 
 MIDGE_INLINE void StoreGroup(PanelGroup* group, int32_t even, int32_t odd) {
-  StoreWord(group->values, even);
-  StoreWord(group->values + 2, odd);
+  group->words[0] = even;
+  group->words[1] = odd;
 }
+
+#if !MIDGE_DSP_ASM
 
 MIDGE_INLINE void PackGroup(PanelGroup* group, const int8_t* from, int32_t offsets) {
   const int32_t word = LoadWord(from);
@@ -26,38 +28,105 @@ MIDGE_INLINE void PackGroup(PanelGroup* group, const int16_t* from, int32_t /*of
   StoreGroup(group, PackBottoms(low, high), PackTops(low, high));
 }
 
+#endif
+
+// Packs whole groups of two pixels, at least one of each, and moves past them. The two may be
+// the same one.
+template <typename T>
+MIDGE_INLINE void PackGroups(PanelGroup*& to_a, PanelGroup*& to_b, const T*& a, const T*& b,
+                             uint32_t groups, int32_t offsets) {
+#if MIDGE_DSP_ASM
+  // Compilers scatter the loads, which then take two cycles each, and count with a comparison.
+  int32_t p, q, r;
+  // clang-format off
+#define MIDGE_PACK_BYTES(extend, from, to)    \
+  "ldr %[p], [%[" from "]], #4\n"             \
+  extend " %[r], %[s], %[p], ror #8\n"        \
+  extend " %[p], %[s], %[p]\n"                \
+  "str %[r], [%[" to "], #4]\n"               \
+  "str %[p], [%[" to "]], #16\n"
+#define MIDGE_PACK_INT8(from, to) MIDGE_PACK_BYTES("sxtab16", from, to)
+#define MIDGE_PACK_UINT8(from, to) MIDGE_PACK_BYTES("uxtab16", from, to)
+#define MIDGE_PACK_HALVES(from, to)           \
+  "ldr %[q], [%[" from "], #4]\n"             \
+  "ldr %[p], [%[" from "]], #8\n"             \
+  "pkhtb %[r], %[q], %[p], asr #16\n"         \
+  "pkhbt %[p], %[p], %[q], lsl #16\n"         \
+  "str %[r], [%[" to "], #4]\n"               \
+  "str %[p], [%[" to "]], #16\n"
+#define MIDGE_PACK(group, ...)                                                               \
+  __asm__ volatile("cmp %[to_a], %[to_b]\n beq 2f\n"                                         \
+                   "1:\n" group("a", "to_a") group("b", "to_b")                              \
+                   "subs %[groups], #1\n bne 1b\n b 3f\n"                                    \
+                   "2:\n" group("a", "to_a")                                                 \
+                   "subs %[groups], #1\n bne 2b\n"                                           \
+                   "mov %[b], %[a]\n mov %[to_b], %[to_a]\n 3:\n"                            \
+                   : [to_a] "+&r"(to_a), [to_b] "+&r"(to_b), [a] "+&r"(a), [b] "+&r"(b),     \
+                     [groups] "+&r"(groups), [p] "=&r"(p), [q] "=&r"(q), [r] "=&r"(r)        \
+                   : __VA_ARGS__                                                             \
+                   : "cc", "memory")
+  // clang-format on
+  if constexpr (sizeof(T) == 2) {
+    static_cast<void>(offsets);
+    MIDGE_PACK(MIDGE_PACK_HALVES, );
+  } else if constexpr (static_cast<T>(-1) < 0) {
+    MIDGE_PACK(MIDGE_PACK_INT8, [s] "r"(offsets));
+  } else {
+    MIDGE_PACK(MIDGE_PACK_UINT8, [s] "r"(offsets));
+  }
+#undef MIDGE_PACK_BYTES
+#undef MIDGE_PACK_INT8
+#undef MIDGE_PACK_UINT8
+#undef MIDGE_PACK_HALVES
+#undef MIDGE_PACK
+#else
+  for (; groups != 0; --groups, to_a += 2, to_b += 2, a += 4, b += 4) {
+    PackGroup(to_a, a, offsets);
+    PackGroup(to_b, b, offsets);
+  }
+#endif
+}
+
+// Takes two pixels at a time; where their number is odd, it takes the last one twice.
 template <typename T>
 MIDGE_INLINE void Pack(const PanelCopy& copy, const void* input, uint32_t first, uint32_t count) {
   const int32_t offsets = sizeof(T) == 1 ? BothHalves(-copy.zero_point) : 0;
-  const auto widen = [&](T value)
-                         MIDGE_INLINE_LAMBDA { return static_cast<int16_t>(value + offsets); };
   const auto* pixel = static_cast<const T*>(input);
-  for (uint32_t slot = copy.first_slot;; pixel += copy.input_step) {
-    const uint32_t step = copy.StepOf(slot);
-    PanelGroup* group = copy.GroupsOf(slot) + first / 4 * step;
-    const T* from = pixel;
+  PanelGroup* start = copy.GroupsOf(copy.first_slot) + first / 4 * 2;
+  const uint32_t to_next = copy.first_slot % 2 == 0 ? 1 : copy.pair_groups - 1;
+  for (uint32_t pixels = copy.end_slot - copy.first_slot;; pixels -= 2) {
+    const T* a = pixel;
+    const T* b = a;
+    PanelGroup* to_a = start;
+    PanelGroup* to_b = start;
+    if (pixels != 1) {
+      b += copy.input_step;
+      to_b += to_next;
+    }
+    const auto copy_value = [&](uint32_t place) MIDGE_INLINE_LAMBDA {
+      const T of_a = *a++;
+      const T of_b = *b++;
+      to_a->values[place] = static_cast<int16_t>(of_a + offsets);
+      to_b->values[place] = static_cast<int16_t>(of_b + offsets);
+    };
     uint32_t left = count;
     if (const uint32_t lane = first % 4; lane != 0) {
-      if (lane == 1) group->values[2] = widen(*from++), --left;
-      if (lane != 3 && left != 0) group->values[1] = widen(*from++), --left;
-      if (left != 0) group->values[3] = widen(*from++), --left;
-      group += step;
+      if (lane == 1) copy_value(2), --left;
+      if (lane != 3 && left != 0) copy_value(1), --left;
+      if (left != 0) copy_value(3), --left;
+      to_a += 2;
+      to_b += 2;
     }
-    if (left >= 4) {
-      const T* const end = from + (left & ~3U);
-      do {
-        PackGroup(group, from, offsets);
-        group += step;
-        from += 4;
-      } while (from != end);
-    }
+    if (left >= 4) PackGroups(to_a, to_b, a, b, left / 4, offsets);
     left %= 4;
     if (left != 0) {
-      group->values[0] = widen(from[0]);
-      if (left >= 2) group->values[2] = widen(from[1]);
-      if (left == 3) group->values[1] = widen(from[2]);
+      copy_value(0);
+      if (left >= 2) copy_value(2);
+      if (left == 3) copy_value(1);
     }
-    if (++slot == copy.end_slot) return;
+    if (pixels <= 2) return;
+    pixel += 2 * copy.input_step;
+    start += copy.pair_groups;
   }
 }
 
@@ -77,12 +146,11 @@ void PackInt16(const PanelCopy& copy, const void* input, uint32_t first, uint32_
 
 void ClearPanel(const PanelCopy& copy, uint32_t count) {
   for (uint32_t slot = copy.first_slot; slot < copy.end_slot; ++slot) {
-    const uint32_t step = copy.StepOf(slot);
     PanelGroup* group = copy.GroupsOf(slot);
     uint32_t groups = (count + 3) / 4;
     do {
       StoreGroup(group, 0, 0);
-      group += step;
+      group += 2;
     } while (--groups != 0);
   }
 }
@@ -90,12 +158,12 @@ void ClearPanel(const PanelCopy& copy, uint32_t count) {
 // Two channels at a time. Where their number is odd, the last is worked out twice.
 #if MIDGE_DSP_ASM
 
-static_assert(offsetof(PanelProduct, accumulate) == 32);
+static_assert(offsetof(PanelProduct, accumulate) == 28);
 
 // r0 panel   r1 the first channel's weights   r2 row_bytes   r3 weight_offsets   r4, r5 inputs
 // r6, r7 the two channels' weights   r10, r11 the first channel's sums   r12, lr the second's
-// The frame: 0 sums, 4 sums_row_bytes, 8 channels left, 12 the groups that the first turn skips,
-// 16 accumulate, 20 the loop's last r0, 24 the values after the last group, 28 panel, 32 the step
+// The frame: 0 sums, 4 the last channel's sums, 8 the groups that the first turn skips,
+// 12 accumulate, 16 the loop's last r0, 20 the values after the last group, 24 panel, 28 the step
 // from the end of one channel's weights to the channel after the next.
 // clang-format off
 #define MIDGE_PAIR_SUMS(extend, rotation)    \
@@ -119,7 +187,7 @@ static_assert(offsetof(PanelProduct, accumulate) == 32);
   "ldr r7, [r1, r2]\n"                      \
   "ldr r6, [r1], #4\n"                      \
   "ldr r5, [r0, #4]\n"                      \
-  "ldr r4, [r0], #8\n"                      \
+  "ldr r4, [r0], #16\n"                      \
   loop_test                                 \
   extend " r8, r3, r6\n"                    \
   "smlad r10, r4, r8, r10\n"                \
@@ -141,80 +209,72 @@ static_assert(offsetof(PanelProduct, accumulate) == 32);
   "smlabb r10, r4, r6, r10\n"                \
   "smlabb r12, r4, r7, r12\n"                \
   if_pair("smlabb r11, r5, r6, r11\n smlabb lr, r5, r7, lr\n")
-#define MIDGE_MULTIPLY(name, group, group_shift, if_pair, extend, load)                    \
-  __attribute__((naked, noinline)) void name(const PanelProduct& /*product*/) {            \
-    __asm__(                                                                               \
-        "push {r4-r8, r10, r11, lr}\n"                                                     \
-        "ldm r0, {r0-r8}\n"                                                                \
-        "rsb lr, r7, r2, lsl #1\n"                                                         \
-        "mov r12, r0\n"                                                                    \
-        "and r11, r7, #3\n"                                                                \
-        "lsrs r7, r7, #2\n"                                                                \
-        "add r10, r0, r7, lsl #" group_shift "\n"                                          \
-        "negs r7, r7\n"                                                                    \
-        "ite ne\n"                                                                         \
-        "andne r7, r7, #3\n"                                                               \
-        "moveq r7, #4\n"                                                                   \
-        "push {r4-r8, r10-r12, lr}\n"                                                      \
-        "cmp r6, #1\n"                                                                     \
-        "bne 1f\n"                                                                         \
-        "0: movs r2, #0\n"                                                                 \
-        "1: ldr r6, [sp, #16]\n"                                                           \
-        "ldr r7, [sp, #12]\n"                                                              \
-        "ldr r0, [sp, #28]\n"                                                              \
-        "cmp r6, #0\n"                                                                     \
-        "bne 10f\n"                                                                        \
-        "mov r10, r6\n"                                                                    \
-        "mov r12, r6\n"                                                                    \
-        if_pair("mov r11, r6\n mov lr, r6\n")                                              \
-        "11: tbb [pc, r7]\n"                                                               \
-        "2: .byte (3f - 2b) / 2, (4f - 2b) / 2, (5f - 2b) / 2, (6f - 2b) / 2\n"            \
-        ".byte (7f - 2b) / 2, 0\n"                                                         \
-        "3:\n" group(extend, "")                                                           \
-        "4:\n" group(extend, "")                                                           \
-        "5:\n" group(extend, "")                                                           \
-        "6:\n" group(extend, "ldr r8, [sp, #20]\n cmp r0, r8\n")                           \
-        "bne 3b\n"                                                                         \
-        "7: ldr r8, [sp, #24]\n"                                                           \
-        "cmp r8, #1\n"                                                                     \
-        "blo 8f\n"                                                                         \
-        MIDGE_VALUE(load, "0", if_pair)                                                    \
-        "beq 8f\n"                                                                         \
-        MIDGE_VALUE(load, "4", if_pair)                                                    \
-        "cmp r8, #2\n"                                                                     \
-        "beq 8f\n"                                                                         \
-        MIDGE_VALUE(load, "2", if_pair)                                                    \
-        "8: ldr r4, [sp]\n"                                                                \
-        "ldr r5, [sp, #4]\n"                                                               \
-        "ldr r6, [sp, #8]\n"                                                               \
-        "ldr r7, [sp, #32]\n"                                                              \
-        "adds r0, r4, r5\n"                                                                \
-        "str r10, [r4]\n"                                                                  \
-        "str r12, [r0]\n"                                                                  \
-        if_pair("str r11, [r4, #4]\n str lr, [r0, #4]\n")                                  \
-        "add r0, r5\n"                                                                     \
-        "add r1, r7\n"                                                                     \
-        "subs r6, #2\n"                                                                    \
-        "str r0, [sp]\n"                                                                   \
-        "str r6, [sp, #8]\n"                                                               \
-        "cmp r6, #1\n"                                                                     \
-        "bgt 1b\n"                                                                         \
-        "beq 0b\n"                                                                         \
-        "add sp, #36\n"                                                                    \
-        "pop {r4-r8, r10, r11, pc}\n"                                                      \
-        "10: ldr r4, [sp]\n"                                                               \
-        "ldr r5, [sp, #4]\n"                                                               \
-        "add r5, r4\n"                                                                     \
-        "ldr r10, [r4]\n"                                                                  \
-        "ldr r12, [r5]\n"                                                                  \
-        if_pair("ldr r11, [r4, #4]\n ldr lr, [r5, #4]\n")                                  \
-        "b 11b\n");                                                                        \
+#define MIDGE_MULTIPLY(name, group, if_pair, extend, load)                      \
+  __attribute__((naked, noinline)) void name(const PanelProduct& /*product*/) { \
+    __asm__(                                                                    \
+        "push {r4-r8, r10, r11, lr}\n"                                          \
+        "ldm r0, {r0-r7}\n"                                                     \
+        "rsb lr, r6, r2, lsl #1\n"                                              \
+        "and r10, r6, #3\n"                                                     \
+        "lsrs r6, r6, #2\n"                                                     \
+        "add r8, r0, r6, lsl #4\n"                                              \
+        "negs r6, r6\n"                                                         \
+        "ite ne\n"                                                              \
+        "andne r6, r6, #3\n"                                                    \
+        "moveq r6, #4\n"                                                        \
+        "mov r12, r0\n"                                                         \
+        "subs r0, r5, #1\n"                                                     \
+        "add r5, r4, r0, lsl #3\n"                                              \
+        "push {r4-r8, r10, r12, lr}\n"                                          \
+        "bne 1f\n"                                                              \
+        "0: movs r2, #0\n"                                                      \
+        "1: ldr r10, [sp, #12]\n"                                               \
+        "ldr r7, [sp, #8]\n"                                                    \
+        "ldr r0, [sp, #24]\n"                                                   \
+        "movs r12, r10\n"                                                       \
+        "bne 10f\n"                                                             \
+        if_pair("mov r11, r10\n mov lr, r10\n")                                 \
+        "11: tbb [pc, r7]\n"                                                    \
+        "2: .byte (3f - 2b) / 2, (4f - 2b) / 2, (5f - 2b) / 2, (6f - 2b) / 2\n" \
+        ".byte (7f - 2b) / 2, 0\n"                                              \
+        "3:\n" group(extend, "")                                                \
+        "4:\n" group(extend, "")                                                \
+        "5:\n" group(extend, "")                                                \
+        "6:\n" group(extend, "ldr r8, [sp, #16]\n cmp r0, r8\n")                \
+        "bne 3b\n"                                                              \
+        "7: ldr r8, [sp, #20]\n"                                                \
+        "cmp r8, #1\n"                                                          \
+        "bhs 12f\n"                                                             \
+        "8: ldr r4, [sp]\n"                                                     \
+        "ldr r6, [sp, #4]\n"                                                    \
+        "ldr r7, [sp, #28]\n"                                                   \
+        if_pair("str r11, [r4, #4]\n str lr, [r4, #12]\n")                      \
+        "str r12, [r4, #8]\n"                                                   \
+        "str r10, [r4], #16\n"                                                  \
+        "str r4, [sp]\n"                                                        \
+        "add r1, r7\n"                                                          \
+        "cmp r4, r6\n"                                                          \
+        "blo 1b\n"                                                              \
+        "beq 0b\n"                                                              \
+        "add sp, #32\n"                                                         \
+        "pop {r4-r8, r10, r11, pc}\n"                                           \
+        "10: ldr r10, [r4]\n"                                                   \
+        "ldr r12, [r4, #8]\n"                                                   \
+        if_pair("ldr r11, [r4, #4]\n ldr lr, [r4, #12]\n")                      \
+        "b 11b\n"                                                               \
+        "12:\n" MIDGE_VALUE(load, "0", if_pair)                                 \
+        "beq 8b\n"                                                              \
+        MIDGE_VALUE(load, "4", if_pair)                                         \
+        "cmp r8, #2\n"                                                          \
+        "beq 8b\n"                                                              \
+        MIDGE_VALUE(load, "2", if_pair)                                         \
+        "b 8b\n");                                                              \
   }
 
-MIDGE_MULTIPLY(MultiplyPairByInt8, MIDGE_PAIR_GROUP, "4", MIDGE_IF_PAIR, "sxtab16", "ldrsb")
-MIDGE_MULTIPLY(MultiplyPairByUint8, MIDGE_PAIR_GROUP, "4", MIDGE_IF_PAIR, "uxtab16", "ldrb")
-MIDGE_MULTIPLY(MultiplyLoneByInt8, MIDGE_LONE_GROUP, "3", MIDGE_IF_LONE, "sxtab16", "ldrsb")
-MIDGE_MULTIPLY(MultiplyLoneByUint8, MIDGE_LONE_GROUP, "3", MIDGE_IF_LONE, "uxtab16", "ldrb")
+MIDGE_MULTIPLY(MultiplyPairByInt8, MIDGE_PAIR_GROUP, MIDGE_IF_PAIR, "sxtab16", "ldrsb")
+MIDGE_MULTIPLY(MultiplyPairByUint8, MIDGE_PAIR_GROUP, MIDGE_IF_PAIR, "uxtab16", "ldrb")
+MIDGE_MULTIPLY(MultiplyLoneByInt8, MIDGE_LONE_GROUP, MIDGE_IF_LONE, "sxtab16", "ldrsb")
+MIDGE_MULTIPLY(MultiplyLoneByUint8, MIDGE_LONE_GROUP, MIDGE_IF_LONE, "uxtab16", "ldrb")
 // clang-format on
 #undef MIDGE_PAIR_SUMS
 #undef MIDGE_PAIR_GROUP
@@ -234,19 +294,18 @@ void Multiply(const PanelProduct& product) {
   for (uint32_t channel = 0; channel < product.channels; ++channel) {
     const auto* weights =
         reinterpret_cast<const Weight*>(product.weights) + channel * product.row_bytes;
-    int32_t* const row = product.sums + channel * product.sums_row_bytes / 4;
+    int32_t* const row = product.sums + 2 * channel;
     int32_t sums[kPixels];
     for (uint32_t pixel = 0; pixel < kPixels; ++pixel) {
       sums[pixel] = product.accumulate != 0 ? row[pixel] : 0;
     }
     const PanelGroup* group = product.panel;
-    for (uint32_t left = product.count / 4; left != 0; --left, weights += 4, group += kPixels) {
+    for (uint32_t left = product.count / 4; left != 0; --left, weights += 4, group += 2) {
       PanelGroup wide;
       PackGroup(&wide, weights, offsets);
       for (uint32_t pixel = 0; pixel < kPixels; ++pixel) {
-        const int16_t* values = group[pixel].values;
-        sums[pixel] = Smlad(LoadWord(values), LoadWord(wide.values), sums[pixel]);
-        sums[pixel] = Smlad(LoadWord(values + 2), LoadWord(wide.values + 2), sums[pixel]);
+        sums[pixel] = Smlad(group[pixel].words[0], wide.words[0], sums[pixel]);
+        sums[pixel] = Smlad(group[pixel].words[1], wide.words[1], sums[pixel]);
       }
     }
     for (uint32_t pixel = 0; pixel < kPixels; ++pixel) {

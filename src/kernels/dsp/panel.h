@@ -2,7 +2,7 @@
 // weights that lie as the model stores them.
 //
 // Values go in groups of four, ordered 0, 2, 1, 3 as SXTB16 splits a word of weights. The groups of
-// a pair of pixels alternate; those of a lone pixel follow each other.
+// a pair of pixels alternate, and so do their sums. A lone pixel is the first of a pair.
 #pragma once
 
 #include <stddef.h>
@@ -12,15 +12,15 @@
 
 namespace midge::dsp {
 
-struct PanelGroup {
+union PanelGroup {
   int16_t values[4];
+  int32_t words[2];
 };
 
-// Copies values [first, first + count) of some pixels. The last of an odd tile is a lone pixel.
+// Copies values [first, first + count) of some pixels.
 struct PanelCopy {
   PanelGroup* panel;
   uint32_t pair_groups;  // From one pair to the next.
-  uint32_t tile;         // The pixels in the panel.
   uint32_t first_slot;
   uint32_t end_slot;
   uint32_t input_step;  // From one pixel's values to the next one's.
@@ -28,9 +28,6 @@ struct PanelCopy {
 
   [[nodiscard]] MIDGE_INLINE PanelGroup* GroupsOf(uint32_t slot) const {
     return panel + slot / 2 * pair_groups + slot % 2;
-  }
-  [[nodiscard]] MIDGE_INLINE uint32_t StepOf(uint32_t slot) const {
-    return (slot | 1) == tile ? 1 : 2;
   }
 };
 
@@ -47,10 +44,9 @@ void ClearPanel(const PanelCopy& copy, uint32_t count);
 struct PanelProduct {
   const PanelGroup* panel;
   const uint8_t* weights;
-  uint32_t row_bytes;       // From one channel's weights to the next one's.
-  int32_t weight_offsets;   // Minus their zero point, in both halves.
-  int32_t* sums;            // With room for an even number of channels. They wrap.
-  uint32_t sums_row_bytes;  // From one channel's sums to the next one's.
+  uint32_t row_bytes;      // From one channel's weights to the next one's.
+  int32_t weight_offsets;  // Minus their zero point, in both halves.
+  int32_t* sums;           // With room for an even number of channels. They wrap.
   uint32_t channels;
   uint32_t count;       // Values of each pixel; it may be 0.
   uint32_t accumulate;  // 0 to overwrite the sums.

@@ -39,7 +39,7 @@ MIDGE_INLINE Outcome ContractIntegers(const Call& call) {
   const Contraction job(call);
   return Contract<Input, Weight, Sum>(
       job, [&](const Footprint& /*footprint*/, uint32_t pixel, uint32_t channel, Sum sum) {
-        StoreInteger(job, pixel, channel, sum);
+        StoreInteger(job, pixel, channel, sum, ChannelScale<Scale>(job, channel));
       });
 }
 
@@ -51,13 +51,14 @@ void StoreFloat(const Contraction& job, uint32_t pixel, uint32_t channel, float 
 
 }  // namespace
 
-void StoreInteger(const Contraction& job, uint32_t pixel, uint32_t channel, int64_t sum) {
+void StoreInteger(const Contraction& job, uint32_t pixel, uint32_t channel, int64_t sum,
+                  const Scale& scale) {
   const ContractionParams& params = job.params;
-  const Scale scale = static_cast<const Scale*>(job.scales)[channel * params.scale_step];
   const auto total = static_cast<int64_t>(static_cast<uint64_t>(sum) +
                                           static_cast<uint64_t>(IntegerBias(job, channel)));
-  const int32_t scaled = params.wide_sums != 0 ? RequantizeWide(total, scale)
-                                               : Requantize(static_cast<int32_t>(total), scale);
+  const int32_t scaled = params.sums != Sums::kNarrow
+                             ? RequantizeWide(total, scale)
+                             : Requantize(static_cast<int32_t>(total), scale);
   const int32_t value =
       Clamp(WrappingAdd(scaled, params.output_zero_point), params.min.integer, params.max.integer);
   const uint32_t index = pixel * params.channels + channel;
@@ -85,7 +86,7 @@ Outcome ContractHybrid(Call& call) {
   const Contraction job(call);
   return Contract<int16_t, int8_t, int64_t>(job, [&](const Footprint& footprint, uint32_t pixel,
                                                      uint32_t channel, int64_t sum) {
-    const float scale = static_cast<const float*>(job.scales)[channel * job.params.scale_step];
+    const float scale = ChannelScale<float>(job, channel);
     StoreFloat(job, pixel, channel, static_cast<float>(sum) * scale * InputScale(job, footprint));
   });
 }

@@ -26,7 +26,13 @@ MIDGE_INLINE int64_t IntegerBias(const Contraction& job, uint32_t channel) {
 
 // These turn a sum of products into its output.
 
-void StoreInteger(const Contraction& job, uint32_t pixel, uint32_t channel, int64_t sum);
+void StoreInteger(const Contraction& job, uint32_t pixel, uint32_t channel, int64_t sum,
+                  const Scale& scale);
+
+template <typename T>
+MIDGE_INLINE const T& ChannelScale(const Contraction& job, uint32_t channel) {
+  return static_cast<const T*>(job.scales)[channel * job.params.scale_step];
+}
 
 MIDGE_INLINE float FinishFloat(float sum, const float* bias, uint32_t channel, float min,
                                float max) {

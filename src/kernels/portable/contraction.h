@@ -30,6 +30,13 @@ struct MatrixBatches {
   Axis axes[4];
 };
 
+enum class Sums : uint8_t {
+  kNarrow,  // They wrap at 32 bits, and are rounded twice.
+  kWide,    // They have 64 bits, and are rounded once.
+  // As kWide, where prepare has shown that none needs more than 32 bits, even with its bias.
+  kWideButSmall,
+};
+
 union OutputLimit {
   int32_t integer;
   float real;
@@ -51,8 +58,8 @@ struct ContractionParams {
   uint8_t scale_step;    // 1 for a scale to each channel; 0 for one to all.
   uint8_t output_bytes;  // Of an element.
   uint8_t bias_bytes;    // Of an element; 0 if there is no bias.
-  uint8_t wide_sums;     // 1 if sums have 64 bits and are rounded once, not 32 and twice.
-  uint8_t tile;          // The most pixels that the kernel writes before it has read all of theirs.
+  Sums sums;
+  uint8_t tile;  // The most pixels that the kernel writes before it has read all of theirs.
 };
 
 namespace contraction_operand {
@@ -62,7 +69,8 @@ enum : uint32_t {
   kFilter,
   kBias,
   kGeometry,
-  kScales,  // Of Scale; or the filter's own floats, where the output is float.
+  // Of Scale, or FastScale for the DSP kernels; the filter's own floats where the output is float.
+  kScales,
   kScratch,
   kInputScales,  // As QuantizeBlocks leaves them.
 };
@@ -97,7 +105,7 @@ struct Contraction {
 struct Footprint {
   uint32_t input;  // Where the first run starts.
   uint32_t filter;
-  uint32_t rows;
+  uint32_t rows;  // 0 if it reads nothing.
   uint32_t columns;
   uint32_t run;
   uint32_t strip;  // How many pixels, this one first, have footprints that differ only in `input`.
@@ -109,14 +117,20 @@ void FindFootprint(const Contraction& job, uint32_t pixel, Footprint& footprint)
 // Calls visit(input offset, filter offset) for each run, in the order of the input.
 template <typename Visit>
 MIDGE_INLINE void ForEachRun(const Contraction& job, const Footprint& footprint, Visit visit) {
-  for (uint32_t row = 0; row < footprint.rows; ++row) {
-    uint32_t input = footprint.input + row * job.input_row_step;
-    uint32_t filter = footprint.filter + row * job.filter_row_step;
-    for (uint32_t column = footprint.columns; column != 0; --column) {
-      visit(input, filter);
+  uint32_t rows = footprint.rows;
+  if (rows == 0) return;
+  uint32_t columns = footprint.columns;
+  for (uint32_t input = footprint.input, filter = footprint.filter;;) {
+    visit(input, filter);
+    if (--columns != 0) {
       input += job.input_column_step;
       filter += job.filter_column_step;
+      continue;
     }
+    if (--rows == 0) return;
+    columns = footprint.columns;
+    input += job.input_row_step - (columns - 1) * job.input_column_step;
+    filter += job.filter_row_step - (columns - 1) * job.filter_column_step;
   }
 }
 

@@ -10,22 +10,18 @@ namespace midge {
 namespace {
 
 constexpr int32_t kMostWideShift = 14;
+constexpr uint32_t kProductBits = 22;  // Of an int16 and an int8, in magnitude.
 
 struct Choice {
   NamedKernel kernel;
+  Ref scales = Ref::kAbsent;
   Ref scratch = Ref::kAbsent;
+  Ref input_scales = Ref::kAbsent;
 };
 
 MIDGE_INLINE bool HasDsp(const Node& node) { return node.target().isa == Isa::kDsp; }
 
-MIDGE_INLINE Choice ChooseIntegerKernel(Node& node, ContractionDraft& draft, NamedKernel plain,
-                                        NamedKernel tuned) {
-  if (!HasDsp(node)) return {plain};
-  return {tuned, node.Scratch(dsp::ChooseTile(draft.params))};
-}
-
-bool EmitKernel(Node& node, ContractionDraft& draft, Choice choice, Ref scales,
-                Ref input_scales = Ref::kAbsent) {
+bool EmitKernel(Node& node, ContractionDraft& draft, const Choice& choice) {
   const Layer& layer = draft.layer;
   ContractionParams& params = draft.params;
   if (layer.bias.present()) params.bias_bytes = static_cast<uint8_t>(layer.bias.element_bytes());
@@ -37,11 +33,11 @@ bool EmitKernel(Node& node, ContractionDraft& draft, Choice choice, Ref scales,
   node.CountMacs(uint64_t{scatters ? layer.input.count / params.depth : params.pixels} *
                  params.channels * params.filter_row);
   node.SetRange(params.pixels == 1 ? params.channels : params.pixels);
-  const Ref operands[] = {layer.input,    layer.output, layer.filter,   layer.bias,
-                          draft.geometry, scales,       choice.scratch, input_scales};
-  const uint16_t count = input_scales != Ref::kAbsent     ? contraction_operand::kInputScales + 1
-                         : choice.scratch != Ref::kAbsent ? contraction_operand::kScratch + 1
-                                                          : contraction_operand::kScales + 1;
+  const Ref operands[] = {layer.input,    layer.output,  layer.filter,   layer.bias,
+                          draft.geometry, choice.scales, choice.scratch, choice.input_scales};
+  const uint16_t count = choice.input_scales != Ref::kAbsent ? contraction_operand::kInputScales + 1
+                         : choice.scratch != Ref::kAbsent    ? contraction_operand::kScratch + 1
+                                                             : contraction_operand::kScales + 1;
   return node.EmitStep(choice.kernel, &params, operands, {sizeof params, count});
 }
 
@@ -54,11 +50,10 @@ bool ReadFloatOutput(Node& node, ContractionDraft& draft) {
   return true;
 }
 
-// `wide_sums` must be set.
-bool ReadIntegerOutput(Node& node, ContractionDraft& draft, Type bias_type, Ref& table) {
+// `sums` must be set.
+bool ReadIntegerOutput(Node& node, ContractionDraft& draft, Type bias_type, OutputScales& scales) {
   const Layer& layer = draft.layer;
   ContractionParams& params = draft.params;
-  OutputScales scales;
   Range<int32_t> range;
   MIDGE_TRY(CheckBias(node, layer.bias, params.channels, bias_type));
   MIDGE_TRY(scales.Read(node, layer, draft.filter_axis));
@@ -75,22 +70,55 @@ bool ReadIntegerOutput(Node& node, ContractionDraft& draft, Type bias_type, Ref&
     params.input_zero_point = static_cast<int16_t>(layer.input.zero_point);
     params.output_zero_point = static_cast<int16_t>(layer.output.zero_point);
   }
-  if (params.wide_sums != 0) {
+  if (params.sums != Sums::kNarrow) {
     const int32_t shift = scales.Largest().shift;
     if (shift > kMostWideShift) {
       return node.Fail(Reason::kScaleRatio, layer.output, kMostWideShift, shift);
     }
   }
   params.scale_step = scales.per_channel() ? 1 : 0;
-  table = scales.NewTable(node, scales.per_channel() ? params.channels : 1);
   return true;
 }
 
-MIDGE_INLINE bool EmitBytes(Node& node, ContractionDraft& draft, NamedKernel plain,
-                            NamedKernel tuned) {
-  Ref scales = Ref::kAbsent;
+uint32_t ScaleCount(const ContractionParams& params) {
+  return params.scale_step != 0 ? params.channels : 1;
+}
+
+bool EmitWithPlainScales(Node& node, ContractionDraft& draft, NamedKernel kernel,
+                         const OutputScales& scales) {
+  return EmitKernel(node, draft, {kernel, scales.NewTable(node, ScaleCount(draft.params))});
+}
+
+bool EmitWithPanel(Node& node, ContractionDraft& draft, NamedKernel kernel,
+                   const OutputScales& scales) {
+  Choice choice = {kernel};
+  const uint32_t count = ScaleCount(draft.params);
+  auto* table = node.NewTable<dsp::FastScale>(count, choice.scales);
+  for (uint32_t channel = 0; table != nullptr && channel < count; ++channel) {
+    table[channel] = dsp::MakeTableScale(scales[channel], draft.params.sums);
+  }
+  choice.scratch = node.Scratch(dsp::ChooseTile(draft.params));
+  return EmitKernel(node, draft, choice);
+}
+
+bool EmitBytes(Node& node, ContractionDraft& draft, NamedKernel plain, NamedKernel tuned) {
+  OutputScales scales;
   MIDGE_TRY(ReadIntegerOutput(node, draft, Type::kInt32, scales));
-  return EmitKernel(node, draft, ChooseIntegerKernel(node, draft, plain, tuned), scales);
+  return HasDsp(node) && scales.FitFastScales() ? EmitWithPanel(node, draft, tuned, scales)
+                                                : EmitWithPlainScales(node, draft, plain, scales);
+}
+
+// Whether a row of products of an int16 and an int8, plus any of the biases, always fits 32 bits.
+bool SumsAreSmall(const Node& node, uint32_t products, const Tensor* bias) {
+  if (products >= 1U << (31 - kProductBits)) return false;
+  if (bias == nullptr || !bias->present()) return true;
+  if (bias->type != Type::kInt64 || !bias->constant()) return false;
+  const int32_t room = INT32_MAX - static_cast<int32_t>(products << kProductBits);
+  for (uint32_t channel = 0; channel < bias->count; ++channel) {
+    const int32_t value = node.IntegerAt(*bias, channel);
+    if (value > room || value < -room) return false;
+  }
+  return true;
 }
 
 }  // namespace
@@ -118,10 +146,10 @@ bool PrepareContraction(Node& node, DraftStage read_shapes, DraftStage emit) {
 bool EmitFloat32(Node& node, ContractionDraft& draft) {
   MIDGE_TRY(ReadFloatOutput(node, draft));
   if (!HasDsp(node)) {
-    return EmitKernel(node, draft, {MIDGE_KERNEL(portable::ContractFloat32)}, Ref::kAbsent);
+    return EmitKernel(node, draft, {MIDGE_KERNEL(portable::ContractFloat32)});
   }
   draft.params.tile = static_cast<uint8_t>(Min(dsp::kFloatTile, draft.params.pixels));
-  return EmitKernel(node, draft, {MIDGE_KERNEL(dsp::ContractFloat32)}, Ref::kAbsent);
+  return EmitKernel(node, draft, {MIDGE_KERNEL(dsp::ContractFloat32)});
 }
 
 bool EmitHybrid(Node& node, ContractionDraft& draft) {
@@ -130,7 +158,8 @@ bool EmitHybrid(Node& node, ContractionDraft& draft) {
   MIDGE_TRY(ReadFloatOutput(node, draft));
   MIDGE_TRY(node.ChannelScales(layer.filter, draft.filter_axis, scales));
   draft.params.scale_step = scales.size() > 1 ? 1 : 0;
-  draft.params.wide_sums = 1;
+  draft.params.sums =
+      SumsAreSmall(node, draft.params.filter_row, nullptr) ? Sums::kWideButSmall : Sums::kWide;
 
   const uint32_t blocks = layer.input.count / draft.input_block;
   const Ref rounded = node.Scratch(layer.input.count * 2);
@@ -144,10 +173,14 @@ bool EmitHybrid(Node& node, ContractionDraft& draft) {
   }
   draft.lead = ContractionDraft::kNoOverlap;
   layer.input.ref = rounded;
-  const Choice choice = ChooseIntegerKernel(node, draft, MIDGE_KERNEL(portable::ContractHybrid),
-                                            MIDGE_KERNEL(dsp::ContractHybrid));
   const Bytes stored = {reinterpret_cast<const uint8_t*>(scales.begin()), scales.size() * 4};
-  return EmitKernel(node, draft, choice, node.RefOf(stored), input_scales);
+  Choice choice = {MIDGE_KERNEL(portable::ContractHybrid), node.RefOf(stored), Ref::kAbsent,
+                   input_scales};
+  if (HasDsp(node)) {
+    choice.kernel = MIDGE_KERNEL(dsp::ContractHybrid);
+    choice.scratch = node.Scratch(dsp::ChooseTile(draft.params));
+  }
+  return EmitKernel(node, draft, choice);
 }
 
 bool EmitInt8(Node& node, ContractionDraft& draft) {
@@ -167,14 +200,17 @@ bool EmitInt16x8(Node& node, ContractionDraft& draft) {
       stored == Type::kInt32 || (stored == Type::kAbsent && draft.declares_narrow_sums);
   // Early converters gave TRANSPOSE_CONV an int16 bias.
   const bool legacy = stored == Type::kInt16 && params.pairing == Pairing::kTransposedWindow;
-  params.wide_sums = narrow ? 0 : 1;
-  Ref scales = Ref::kAbsent;
+  params.sums = narrow ? Sums::kNarrow : Sums::kWide;
+  OutputScales scales;
   MIDGE_TRY(ReadIntegerOutput(node, draft, narrow || legacy ? stored : Type::kInt64, scales));
-  Choice choice = {MIDGE_KERNEL(portable::ContractInt16x8)};
-  if (params.input_zero_point == 0 && params.filter_zero_point == 0) {
-    choice = ChooseIntegerKernel(node, draft, choice.kernel, MIDGE_KERNEL(dsp::ContractInt16x8));
+  if (!HasDsp(node) || !scales.FitFastScales() || params.input_zero_point != 0 ||
+      params.filter_zero_point != 0) {
+    return EmitWithPlainScales(node, draft, MIDGE_KERNEL(portable::ContractInt16x8), scales);
   }
-  return EmitKernel(node, draft, choice, scales);
+  if (!narrow && SumsAreSmall(node, params.filter_row, &draft.layer.bias)) {
+    params.sums = Sums::kWideButSmall;
+  }
+  return EmitWithPanel(node, draft, MIDGE_KERNEL(dsp::ContractInt16x8), scales);
 }
 
 bool EmitInt16(Node& node, ContractionDraft& draft) {
@@ -185,12 +221,12 @@ bool EmitInt16(Node& node, ContractionDraft& draft) {
       return node.Fail(Reason::kNotSymmetric, *tensor, 0, tensor->zero_point);
     }
   }
-  draft.params.wide_sums = 1;
-  Ref scales = Ref::kAbsent;
+  draft.params.sums = Sums::kWide;
+  OutputScales scales;
   MIDGE_TRY(ReadIntegerOutput(node, draft, Type::kInt64, scales));
   const NamedKernel kernel =
       HasDsp(node) ? MIDGE_KERNEL(dsp::ContractInt16) : MIDGE_KERNEL(portable::ContractInt16);
-  return EmitKernel(node, draft, {kernel}, scales);
+  return EmitWithPlainScales(node, draft, kernel, scales);
 }
 
 }  // namespace midge
