@@ -1,0 +1,34 @@
+// Real FFTs that round as TFLM's do. T is int16_t, int32_t or float.
+//
+// A spectrum has length / 2 + 1 bins. In fixed point each direction divides its result by the
+// length; in float only the inverse does.
+#pragma once
+
+#include "kernels/call.h"
+#include "kernels/portable/fft_table.h"
+
+namespace midge::portable {
+
+// Pads `count` samples with zeros to the length of the table, which is a forward one.
+template <typename T>
+void RealFft(FftTable<T> table, const T* samples, uint32_t count, Complex<T>* spectrum);
+
+// The table is an inverse one.
+template <typename T>
+void InverseRealFft(FftTable<T> table, const Complex<T>* spectrum, T* samples);
+
+struct FftParams {
+  uint32_t rows;
+  uint32_t length;
+  uint32_t samples;  // In a row, before padding.
+};
+
+// Operands: input, table, output.
+Outcome RfftInt16(Call& call);
+Outcome RfftInt32(Call& call);
+Outcome RfftFloat32(Call& call);
+Outcome IrfftInt16(Call& call);
+Outcome IrfftInt32(Call& call);
+Outcome IrfftFloat32(Call& call);
+
+}  // namespace midge::portable
