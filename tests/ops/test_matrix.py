@@ -93,6 +93,13 @@ def conv_whole_words(rng):
     return conv(rng, shape, between(rng, 2, 20), (3, 3), pair(rng, 1, 2))
 
 
+@case(channels=["shallow", "deep"])
+def conv_3x3_large_enough_for_winograd(rng, channels):
+    depth = between(rng, 11, 17) if channels == "shallow" else between(rng, 18, 37)
+    shape = [pick(rng, [1, 1, 2]), between(rng, 5, 8), between(rng, 5, 8), depth]
+    return conv(rng, shape, between(rng, 7, 13), (3, 3))
+
+
 @case
 def conv_few_channels(rng):
     shape = image(rng, between(rng, 1, 3), 9)

@@ -8,30 +8,26 @@ namespace {
 
 using namespace matrix_operand;
 
-// Expands the next three windows. Scratch holds their columns, and then room to gather each.
-MIDGE_INLINE void ExpandWindows(Patches& patches, const Product& product, int32_t* columns) {
-  const uint32_t depth = product.depth;
-  // The filter's rows follow each other with no gap, so only rows of whole words expand one by one.
-  const bool by_rows = patches.row_bytes() % 4 == 0 || patches.row_bytes() == depth;
-  const uint32_t bytes = by_rows ? patches.row_bytes() : depth;
-  int8_t* patch = reinterpret_cast<int8_t*>(columns) + ColumnBytes(depth);
-  const int32_t* const end = reinterpret_cast<int32_t*>(patch);
-  const int8_t* rows[3];
-  uint32_t gathered = 0;
-  for (uint32_t i = 0; i < 3; ++i) {
-    rows[i] = by_rows ? patches.InPlace() : nullptr;
-    if (rows[i] == nullptr) {
-      patches.Gather(patch);
-      rows[i] = patch;
-      patch += RoundUp(depth, 4);
-      gathered |= 1U << i;
-    }
-    patches.Advance();
+// Finds the next three windows. Those that are not in place are gathered into `patch`.
+MIDGE_INLINE void TakeThree(Patches& patches, ThreeVectors& vectors, int8_t* patch,
+                            uint32_t depth) {
+  const bool short_rows = patches.row_bytes() < 3;
+  if (const int8_t* start = short_rows ? nullptr : patches.TakeInPlace(3); start != nullptr) {
+    vectors.starts[0] = start;
+    vectors.starts[1] = start + patches.step();
+    vectors.starts[2] = start + 2 * patches.step();
+    vectors.gaps[0] = vectors.gaps[1] = vectors.gaps[2] = patches.gap();
+    return;
   }
-  while ((columns = ExpandColumns(columns, rows, bytes, product.input_zero_point)) != end) {
-    rows[0] += (gathered & 1) != 0 ? bytes : patches.pitch();
-    rows[1] += (gathered & 2) != 0 ? bytes : patches.pitch();
-    rows[2] += (gathered & 4) != 0 ? bytes : patches.pitch();
+  // It is the words after the head that should be aligned.
+  patch += 4 - HeadBytes(depth);
+  for (uint32_t i = 0; i < 3; ++i, patch += RoundUp(depth, 4)) {
+    if (short_rows) {
+      patches.Gather(patch);
+      vectors.starts[i] = patch;
+    } else {
+      vectors.starts[i] = patches.Take(patch, vectors.gaps[i]);
+    }
   }
 }
 
@@ -54,18 +50,27 @@ Outcome ConvInt8(Call& call) {
     Patches patches(params, call.operand<const int8_t>(kInput) + group * group_channels,
                     call.begin);
     SelectUnits(product, call, params.levels, group * product.units);
-    for (uint32_t done = 0, pixels = call.end - call.begin; done < pixels;) {
-      product.output = output + done * product.output_pitch + group * product.units;
-      if (pixels - done >= 3 && CanMultiplyThree(product.depth, product.units)) {
-        ExpandWindows(patches, product, scratch);
+    product.output = output + group * product.units;
+    uint32_t pixels = call.end - call.begin;
+    if (CanMultiplyThree(product.depth, product.units)) {
+      const bool short_rows = patches.row_bytes() < 3;
+      ThreeVectors vectors;
+      vectors.zero_point = product.input_zero_point;
+      vectors.row_bytes = short_rows ? product.depth : patches.row_bytes();
+      vectors.rows = product.depth / vectors.row_bytes;
+      vectors.gaps[0] = vectors.gaps[1] = vectors.gaps[2] = 0;
+      int8_t* const patch = reinterpret_cast<int8_t*>(scratch) + ColumnBytes(product.depth);
+      for (; pixels >= 3; pixels -= 3) {
+        TakeThree(patches, vectors, patch, product.depth);
+        ExpandColumns(scratch, vectors);
         MultiplyThree(product);
-        done += 3;
-      } else {
-        patches.Gather(reinterpret_cast<int8_t*>(scratch));
-        patches.Advance();
-        MultiplyOne(product);
-        done += 1;
+        if (pixels > 3) product.output += 3 * product.output_pitch;
       }
+    }
+    while (pixels != 0) {
+      patches.Gather(reinterpret_cast<int8_t*>(scratch));
+      MultiplyOne(product);
+      if (--pixels != 0) product.output += product.output_pitch;
     }
   }
   ClampBytes(output, (call.end - call.begin) * shape.output_channels, params.levels.min,

@@ -41,10 +41,18 @@ Outcome PointwiseInt8(Call& call) {
   product.input = scratch;
   SelectUnits(product, call, params.levels, 0);
 
+  ThreeVectors vectors;
+  vectors.zero_point = product.input_zero_point;
+  vectors.row_bytes = depth;
+  vectors.rows = 1;
+  vectors.gaps[0] = vectors.gaps[1] = vectors.gaps[2] = 0;
+
   uint32_t rows = call.end - call.begin;
   for (; rows >= 3; rows -= 3, input += 3 * depth, product.output += 3 * units) {
-    ExpandColumns(scratch, {input, input + depth, input + 2 * depth}, depth,
-                  product.input_zero_point);
+    vectors.starts[0] = input;
+    vectors.starts[1] = input + depth;
+    vectors.starts[2] = input + 2 * depth;
+    ExpandColumns(scratch, vectors);
     MultiplyThree(product);
   }
   for (; rows != 0; --rows, input += depth, product.output += units) {

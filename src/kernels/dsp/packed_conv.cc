@@ -21,19 +21,6 @@ MIDGE_INLINE void ClampRange(const Call& call, uint32_t units, const Int8Levels&
              levels.min, levels.max);
 }
 
-// The next window's first row, and the gap between its rows.
-MIDGE_INLINE const int8_t* NextWindow(Patches& patches, int8_t* patch, uint32_t& gap) {
-  const int8_t* window = patches.InPlace();
-  gap = patches.pitch() - patches.row_bytes();
-  if (window == nullptr) {
-    patches.GatherAtEdge(patch);
-    window = patch;
-    gap = 0;
-  }
-  patches.Advance();
-  return window;
-}
-
 }  // namespace
 
 Outcome PackedConvInt8(Call& call) {
@@ -47,11 +34,16 @@ Outcome PackedConvInt8(Call& call) {
   int8_t* const patch = reinterpret_cast<int8_t*>(product.columns) + PairColumnBytes(steps);
 
   for (int32_t pixels = Signed(call.end - call.begin); pixels > 0; pixels -= 2) {
-    const int8_t* first = NextWindow(patches, patch, rows.first_gap);
-    const int8_t* second = first;
-    if (pixels > 1) {
-      second = NextWindow(patches, first == patch ? patch + patch_bytes : patch, rows.second_gap);
+    const int8_t* first = pixels > 1 ? patches.TakeInPlace(2) : nullptr;
+    const int8_t* second = nullptr;
+    if (first != nullptr) {
+      second = first + patches.step();
+      rows.first_gap = rows.second_gap = patches.gap();
+    } else if (pixels > 1) {
+      first = patches.Take(patch, rows.first_gap);
+      second = patches.Take(first == patch ? patch + patch_bytes : patch, rows.second_gap);
     } else {
+      first = second = patches.Take(patch, rows.first_gap);
       rows.second_gap = rows.first_gap;
       product.output_pitch = 0;
     }

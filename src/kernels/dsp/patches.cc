@@ -1,22 +1,32 @@
 #include "kernels/dsp/patches.h"
 
 #include "kernels/fixed_point.h"
+#include "kernels/portable/copy.h"
 
 namespace midge::dsp {
 namespace {
 
-// Runs are short, so these move whole words, of which the last overlaps the one before it.
+// Runs are short, so this moves two words at a time, of which the last may overlap those before.
+
+MIDGE_INLINE void CopyWords(int8_t* to, const int8_t* from, uint32_t second) {
+  const int32_t first_word = LoadWord(from);
+  const int32_t second_word = LoadWord(from + second);
+  StoreWord(to, first_word);
+  StoreWord(to + second, second_word);
+}
 
 MIDGE_INLINE void CopyRun(int8_t* to, const int8_t* from, uint32_t bytes) {
-  if (bytes >= 4) {
-    const int8_t* last = from + bytes - 4;
-    StoreWord(to + bytes - 4, LoadWord(last));
-    if (bytes == 4) return;
+  if (bytes > 8) {
+    const int8_t* last = from + bytes - 8;
+    int8_t* last_to = to + bytes - 8;
     do {
-      StoreWord(to, LoadWord(from));
-      to += 4;
-      from += 4;
+      CopyWords(to, from, 4);
+      to += 8;
+      from += 8;
     } while (from < last);
+    CopyWords(last_to, last, 4);
+  } else if (bytes >= 4) {
+    CopyWords(to, from, bytes - 4);
   } else {
     to[0] = from[0];
     to[bytes / 2] = from[bytes / 2];
@@ -24,22 +34,11 @@ MIDGE_INLINE void CopyRun(int8_t* to, const int8_t* from, uint32_t bytes) {
   }
 }
 
-MIDGE_INLINE void FillRun(int8_t* to, int32_t pattern, uint32_t bytes) {
-  if (bytes >= 4) {
-    int8_t* last = to + bytes - 4;
-    StoreWord(last, pattern);
-    for (; to < last; to += 4) StoreWord(to, pattern);
-  } else {
-    to[0] = to[bytes / 2] = to[bytes - 1] = static_cast<int8_t>(pattern);
-  }
-}
+// For offsets that may be negative, or vast and never used: both wrap.
+MIDGE_INLINE uintptr_t Wide(int32_t value) { return static_cast<uintptr_t>(value); }
 
-uint32_t InnerPositions(const WindowAxis& axis) {
-  return Bits(Max<int32_t>(axis.input - (axis.taps - 1) * axis.dilation, 0));
-}
-
-MIDGE_INLINE uint32_t ImageBytes(const ConvShape& shape) {
-  return Bits(shape.window.y.input * shape.window.x.input) * shape.input_channels;
+MIDGE_INLINE int32_t InnerPositions(const WindowAxis& axis) {
+  return axis.input - (axis.taps - 1) * axis.dilation;
 }
 
 // Whether the taps of a row read adjacent bytes.
@@ -50,61 +49,63 @@ MIDGE_INLINE bool RowsAreWhole(const ConvShape& shape) {
 }  // namespace
 
 Patches::Patches(const ConvInt8Params& params, const int8_t* input, uint32_t pixel)
-    : params_(params) {
-  const auto& [y, x] = shape().window;
-  const int32_t row = Signed(pixel) / x.output;
-  image_ = input + Bits(row / y.output) * ImageBytes(shape());
-  top_ = row % y.output * y.stride - y.padding;
-  left_ = Signed(pixel) % x.output * x.stride - x.padding;
-  left_end_ = x.output * x.stride - x.padding;
-  inner_rows_ = InnerPositions(y);
-  inner_columns_ = RowsAreWhole(shape()) ? InnerPositions(x) : 0;
-  row_bytes_ = Bits(x.taps) * (shape().input_channels / shape().groups);
-  pitch_ = Bits(y.dilation) * Bits(x.input) * shape().input_channels;
-}
-
-void Patches::NextRow() {
-  const auto& [y, x] = shape().window;
-  left_ = -x.padding;
-  top_ += y.stride;
-  if (top_ != y.output * y.stride - y.padding) return;
-  top_ = -y.padding;
-  // After the last image this would point past the input, by the group's first channel.
-  image_ =
-      reinterpret_cast<const int8_t*>(reinterpret_cast<uintptr_t>(image_) + ImageBytes(shape()));
-}
-
-void Patches::Gather(int8_t* patch) const {
-  const int8_t* from = InPlace();
-  if (from == nullptr) return GatherAtEdge(patch);
-  const uint32_t bytes = row_bytes_;
-  const uint32_t pitch = pitch_;
-  for (int32_t rows = shape().window.y.taps;; patch += bytes, from += pitch) {
-    CopyRun(patch, from, bytes);
-    if (--rows == 0) break;
-  }
-}
-
-MIDGE_NOINLINE void Patches::GatherAtEdge(int8_t* patch) const {
+    : params_(params), input_(input) {
   const auto& [y, x] = shape().window;
   const uint32_t channels = shape().input_channels;
+  stride_ = x.stride;
+  step_ = Bits(x.stride) * channels;
+  left_end_ = x.output * x.stride - x.padding;
+  row_bytes_ = Bits(x.taps) * (channels / shape().groups);
+  gap_ = Bits(y.dilation) * Bits(x.input) * channels - row_bytes_;
+  StartRow(Signed(pixel) / x.output, Signed(pixel) % x.output);
+}
+
+void Patches::StartRow(int32_t row, int32_t column) {
+  const auto& [y, x] = shape().window;
+  row_ = row;
+  top_ = row % y.output * y.stride - y.padding;
+  left_ = column * x.stride - x.padding;
+  const bool inner = top_ >= 0 && top_ < InnerPositions(y) && RowsAreWhole(shape());
+  inner_end_ = inner ? Min(InnerPositions(x), left_end_) : 0;
+  const uintptr_t input_row = Wide(row / y.output) * Wide(y.input) + Wide(top_);
+  corner_ = reinterpret_cast<uintptr_t>(input_) +
+            (input_row * Wide(x.input) + Wide(left_)) * shape().input_channels;
+}
+
+const int8_t* Patches::Take(int8_t* patch, uint32_t& gap) {
+  const int8_t* start = TakeInPlace(1);
+  gap = start != nullptr ? gap_ : 0;
+  if (start != nullptr) return start;
+  Gather(patch);
+  return patch;
+}
+
+void Patches::Gather(int8_t* patch) {
+  const auto& [y, x] = shape().window;
   const uint32_t tap_bytes = row_bytes_ / Bits(x.taps);
-  FillRun(patch, AllBytes(params_.levels.input_zero_point), row_bytes_ * Bits(y.taps));
+  if (left_ < 0 || left_ >= inner_end_) {
+    portable::FillBytes(patch, Bits(AllBytes(params_.levels.input_zero_point)),
+                        row_bytes_ * Bits(y.taps));
+  }
+  const uintptr_t pitch = Wide(y.dilation) * Wide(x.input) * shape().input_channels;
 
   // Each turn copies, for every row, the longest run of taps that is in one piece.
   for (int32_t tap = 0, taps = 1; tap < x.taps; tap += taps) {
     const int32_t column = left_ + tap * x.dilation;
-    if (column >= x.input) return;
+    if (column >= x.input) break;
     if (column < 0) continue;
     if (RowsAreWhole(shape())) taps = Min(x.taps - tap, x.input - column);
     int8_t* to = patch + Bits(tap) * tap_bytes;
+    uintptr_t from = corner_ + Wide(column - left_) * shape().input_channels;
     for (int32_t rows = y.taps, row = top_; rows != 0; --rows, row += y.dilation) {
       if (Bits(row) < Bits(y.input)) {
-        CopyRun(to, image_ + Bits(row * x.input + column) * channels, Bits(taps) * tap_bytes);
+        CopyRun(to, reinterpret_cast<const int8_t*>(from), Bits(taps) * tap_bytes);
       }
       to += row_bytes_;
+      from += pitch;
     }
   }
+  Advance(1);
 }
 
 }  // namespace midge::dsp

@@ -15,39 +15,47 @@ class Patches {
 
   // The values under one row of the filter.
   [[nodiscard]] MIDGE_INLINE uint32_t row_bytes() const { return row_bytes_; }
-  // From one such row to the next in the input.
-  [[nodiscard]] MIDGE_INLINE uint32_t pitch() const { return pitch_; }
+  // In the input: from the end of one such row to the next, and from one window to the next.
+  [[nodiscard]] MIDGE_INLINE uint32_t gap() const { return gap_; }
+  [[nodiscard]] MIDGE_INLINE uint32_t step() const { return step_; }
 
-  // The window's first value if each of its rows lies in one piece in the input, or else null.
-  [[nodiscard]] MIDGE_INLINE const int8_t* InPlace() const {
-    if (Bits(top_) >= inner_rows_ || Bits(left_) >= inner_columns_) return nullptr;
-    return image_ + Bits(top_ * shape().window.x.input + left_) * shape().input_channels;
+  // If the next `count` windows are side by side, and each of their rows lies in one piece in the
+  // input, passes them and returns the first one's start. If not, returns null.
+  MIDGE_INLINE const int8_t* TakeInPlace(int32_t count) {
+    if (left_ < 0 || left_ + (count - 1) * stride_ >= inner_end_) return nullptr;
+    const auto* start = reinterpret_cast<const int8_t*>(corner_);
+    Advance(count);
+    return start;
   }
 
-  // Copies the window's rows one after another, with the zero point for padding.
-  void Gather(int8_t* patch) const;
-  // The same, with no short cut for a window that is in place.
-  void GatherAtEdge(int8_t* patch) const;
+  // Passes the next window, and copies its rows one after another with the zero point for padding.
+  void Gather(int8_t* patch);
 
-  MIDGE_INLINE void Advance() {
-    left_ += shape().window.x.stride;
-    if (left_ == left_end_) NextRow();
-  }
+  // Passes the next window, and returns it in place or else gathered, with the gap that it has.
+  const int8_t* Take(int8_t* patch, uint32_t& gap);
 
  private:
   [[nodiscard]] MIDGE_INLINE const ConvShape& shape() const { return params_.shape; }
-  void NextRow();
+  MIDGE_INLINE void Advance(int32_t count) {
+    corner_ += uintptr_t{Bits(count)} * step_;
+    left_ += count * stride_;
+    if (left_ == left_end_) StartRow(row_ + 1, 0);
+  }
+  void StartRow(int32_t row, int32_t column);
 
   const ConvInt8Params& params_;
-  const int8_t* image_;
+  const int8_t* input_;
+  // The address of the window's first tap. In the padding it is no object's, so it is no pointer.
+  uintptr_t corner_;
+  int32_t row_;  // Counted through all the images.
   int32_t top_;
   int32_t left_;
   int32_t left_end_;
-  // How many values of top_ and left_, from 0 up, put the window in place.
-  uint32_t inner_rows_;
-  uint32_t inner_columns_;
+  int32_t inner_end_;  // In this row, the windows from a left_ of 0 up to this are in place.
+  int32_t stride_;
+  uint32_t step_;
   uint32_t row_bytes_;
-  uint32_t pitch_;
+  uint32_t gap_;
 };
 
 }  // namespace midge::dsp

@@ -44,10 +44,18 @@ void MultiplyOne(const Product& product);
 void MultiplyThree(const Product& product);
 constexpr bool CanMultiplyThree(uint32_t depth, uint32_t units) { return depth >= 4 && units >= 2; }
 
-// Widens `bytes` values, at least 4, of three vectors to halfwords less the zero point. For each
-// word it writes the three vectors' even values, then their odd ones. Returns the end.
-int32_t* ExpandColumns(int32_t* columns, const int8_t* const (&vectors)[3], uint32_t bytes,
-                       int32_t zero_point);
+// Three vectors, each of `rows` rows. The assembly loads these fields in this order.
+struct ThreeVectors {
+  const int8_t* starts[3];
+  int32_t zero_point;
+  uint32_t row_bytes;  // At least 3, and all the rows together at least 4.
+  uint32_t rows;
+  uint32_t gaps[3];  // From the end of a row to the start of the next.
+};
+
+// Widens the values to halfwords less the zero point. For each word it writes the three vectors'
+// even values, then their odd ones. It may load, and ignore, bytes of the gaps.
+void ExpandColumns(int32_t* columns, const ThreeVectors& vectors);
 constexpr uint32_t ColumnBytes(uint32_t depth) { return (depth + 3) / 4 * 24; }
 
 constexpr uint32_t HeadBytes(uint32_t depth) { return (depth - 1) % 4 + 1; }

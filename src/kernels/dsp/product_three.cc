@@ -3,62 +3,6 @@
 
 namespace midge::dsp {
 
-int32_t* ExpandColumns(int32_t* columns, const int8_t* const (&vectors)[3], uint32_t bytes,
-                       int32_t zero_point) {
-  const int32_t offsets = BothHalves(-zero_point);
-  const int8_t* first = vectors[0];
-  const int8_t* second = vectors[1];
-  const int8_t* third = vectors[2];
-  const auto store = [&](int32_t a, int32_t b, int32_t c) MIDGE_INLINE_LAMBDA {
-    columns[0] = Sxtab16(offsets, a);
-    columns[1] = Sxtab16(offsets, b);
-    columns[2] = Sxtab16(offsets, c);
-    columns[3] = Sxtab16Ror8(offsets, a);
-    columns[4] = Sxtab16Ror8(offsets, b);
-    columns[5] = Sxtab16Ror8(offsets, c);
-    columns += 6;
-  };
-  if (const uint32_t head = bytes % 4; head != 0) {
-    store(LoadHead(first, bytes, zero_point), LoadHead(second, bytes, zero_point),
-          LoadHead(third, bytes, zero_point));
-    first += head;
-    second += head;
-    third += head;
-  }
-  uint32_t words = bytes / 4;
-#if MIDGE_DSP_ASM
-  // Compilers scatter the loads, which then take two cycles each, and pair the stores, likewise.
-  int32_t a, b, c, even;
-  __asm__ volatile(
-      "1: ldr %[a], [%[first]], #4\n"
-      "ldr %[b], [%[second]], #4\n"
-      "ldr %[c], [%[third]], #4\n"
-      "sxtab16 %[even], %[offsets], %[b]\n"
-      "str %[even], [%[columns], #4]\n"
-      "sxtab16 %[even], %[offsets], %[c]\n"
-      "str %[even], [%[columns], #8]\n"
-      "sxtab16 %[even], %[offsets], %[a]\n"
-      "sxtab16 %[a], %[offsets], %[a], ror #8\n"
-      "str %[a], [%[columns], #12]\n"
-      "sxtab16 %[b], %[offsets], %[b], ror #8\n"
-      "str %[b], [%[columns], #16]\n"
-      "sxtab16 %[c], %[offsets], %[c], ror #8\n"
-      "str %[c], [%[columns], #20]\n"
-      "str %[even], [%[columns]], #24\n"
-      "subs %[words], #1\n"
-      "bne 1b\n"
-      : [columns] "+r"(columns), [first] "+r"(first), [second] "+r"(second), [third] "+r"(third),
-        [words] "+r"(words), [a] "=&r"(a), [b] "=&r"(b), [c] "=&r"(c), [even] "=&r"(even)
-      : [offsets] "r"(offsets)
-      : "cc", "memory");
-#else
-  for (; words != 0; --words, first += 4, second += 4, third += 4) {
-    store(LoadWord(first), LoadWord(second), LoadWord(third));
-  }
-#endif
-  return columns;
-}
-
 // Where the count of units is odd, the last pass goes back over one.
 #if MIDGE_DSP_ASM
 

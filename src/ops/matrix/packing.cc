@@ -11,17 +11,6 @@
 namespace midge {
 namespace {
 
-Packing PackingOf(bool emitted) { return emitted ? Packing::kEmitted : Packing::kFailed; }
-
-// The first unit of a block; the last block ends at the last unit.
-uint32_t FirstUnit(uint32_t block, uint32_t block_units, uint32_t units) {
-  return Min(block * block_units, units - block_units);
-}
-
-uint32_t BlockCount(uint32_t block_units, uint32_t units) {
-  return (units + block_units - 1) / block_units;
-}
-
 // Whether a pair of units can share their words, as kernels/dsp/packed_product.h asks.
 bool CanMix(const FilterUnit& lower, const FilterUnit& upper, uint32_t depth) {
   constexpr int32_t kLimit = int32_t{1} << 23;
@@ -162,6 +151,8 @@ bool StaysInside(const WindowAxis& axis) {
 
 Packing PackConv(Node& node, const Int8Layer& layer, const ConvInt8Params& params) {
   if (!node.target().compiled) return Packing::kDeclined;
+  const Packing tiled = PackWinograd(node, layer, params);
+  if (tiled != Packing::kDeclined) return tiled;
   const ConvShape& shape = params.shape;
   const auto& [y, x] = shape.window;
   const ConstantFilter filter(node, layer, params.levels);
