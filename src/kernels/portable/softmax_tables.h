@@ -1,0 +1,19 @@
+// The two tables of the int16 SOFTMAX, in Q0.15. TFLM fills them during set-up; here they lie in
+// flash.
+#pragma once
+
+#include <stdint.h>
+
+namespace midge::portable {
+
+struct SoftmaxTable {
+  static constexpr int32_t kSteps = 512;
+  int16_t values[kSteps + 1];
+};
+
+// e^x from -10 to 0.
+extern const SoftmaxTable kExpTable;
+// 1 / (1 + x) from 0 to 1.
+extern const SoftmaxTable kReciprocalTable;
+
+}  // namespace midge::portable

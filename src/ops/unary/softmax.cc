@@ -1,0 +1,107 @@
+// SOFTMAX and LOG_SOFTMAX.
+#include "kernels/portable/softmax.h"
+#include "kernels/dsp/softmax.h"
+#include "ops/quantization.h"
+#include "ops/unary/fixed_output.h"
+#include "ops/unary/operands.h"
+
+namespace midge {
+namespace {
+
+MIDGE_NOINLINE float BetaOf(const Node& node) {
+  return node.code() == BuiltinCode::SOFTMAX ? node.Option<float>(0) : 1;
+}
+
+// The count of rows is 0 for an empty tensor.
+bool ProduceRows(Node& node, UnaryOperands& operands, uint32_t& rows, uint32_t& depth) {
+  MIDGE_TRY(node.RequireRank(operands.input, 1, kMaxRank) && operands.Produce(node));
+  depth = operands.input.last_dim();
+  rows = depth == 0 ? 0 : operands.input.count / depth;
+  return true;
+}
+
+// The output has `steps` to a unit, and `zero_point`.
+bool CheckQuantization(Node& node, const UnaryOperands& operands, int32_t steps,
+                       int32_t zero_point) {
+  const Tensor& output = operands.output;
+  MIDGE_TRY(node.RequireQuantized(operands.input));
+  if (!portable::Within(output.scale * static_cast<float>(steps) - 1, 0.001F)) {
+    return FailOnScale(node, output, steps);
+  }
+  const float beta = BetaOf(node);
+  if (portable::FloatBits(beta) >= portable::kInfinityBits) {
+    return node.Fail(Reason::kBadBeta, 0, portable::BitCast<int32_t>(beta));
+  }
+
+  return RequireZeroPoint(node, output, zero_point);
+}
+
+bool FillBytesParams(Node& node, UnaryOperands& operands, portable::SoftmaxParams& params) {
+  const Range<int32_t> range = RangeOf(operands.output.type);
+  const bool log = node.code() == BuiltinCode::LOG_SOFTMAX;
+
+  MIDGE_TRY(CheckQuantization(node, operands, log ? 16 : range.max - range.min + 1,
+                              log ? range.max : range.min));
+  params.scale = ScaleOfRatio(operands.input.scale, BetaOf(node), 0x1p-26F);
+  // TFLM refuses a scale this small. Every exponent is then within 2^-18 of 0.
+  if (params.scale.shift < 0 || params.scale.multiplier == 0) params.scale = {1 << 30, 0};
+  params.radius = static_cast<uint8_t>(Min<int32_t>((31 << 26) >> params.scale.shift, 255));
+  params.flip = operands.flip() ^ 0x80;
+  params.output_bits = operands.output.type == Type::kInt16 ? 16 : 8;
+  return ProduceRows(node, operands, params.rows, params.depth);
+}
+
+template <typename Params>
+bool EmitRows(Node& node, const UnaryOperands& operands, NamedKernel kernel, const Params& params,
+              Ref scratch = Ref::kAbsent) {
+  return params.rows == 0 || node.Emit(kernel, params, operands.input, operands.output, scratch);
+}
+
+MIDGE_NOINLINE bool PrepareFloat(Node& node, NamedKernel kernel) {
+  UnaryOperands operands(node);
+  portable::FloatSoftmaxParams params = {0, 0, BetaOf(node)};
+  return ProduceRows(node, operands, params.rows, params.depth) &&
+         EmitRows(node, operands, kernel, params);
+}
+
+}  // namespace
+
+bool PrepareSoftmaxBytes(Node& node) {
+  UnaryOperands operands(node);
+  portable::SoftmaxParams params;
+  MIDGE_TRY(FillBytesParams(node, operands, params));
+  if (node.target().isa != Isa::kDsp) {
+    return EmitRows(node, operands, MIDGE_KERNEL(portable::SoftmaxBytes), params);
+  }
+  // Working in place saves as much arena as the table takes.
+  const bool tabulate = operands.input.count >= dsp::kSoftmaxScratchBytes;
+  return EmitRows(node, operands, MIDGE_KERNEL(dsp::SoftmaxBytes), params,
+                  tabulate ? node.Scratch(dsp::kSoftmaxScratchBytes) : Ref::kAbsent);
+}
+
+bool PrepareLogSoftmaxBytes(Node& node) {
+  UnaryOperands operands(node);
+  portable::SoftmaxParams params;
+  return FillBytesParams(node, operands, params) &&
+         EmitRows(node, operands, MIDGE_KERNEL(portable::LogSoftmaxBytes), params);
+}
+
+bool PrepareSoftmaxInt16(Node& node) {
+  UnaryOperands operands(node);
+
+  MIDGE_TRY(CheckQuantization(node, operands, 32768, 0));
+  const double exponent_step = double{operands.input.scale} * double{BetaOf(node)};
+  portable::SoftmaxParams params = {0, 0, ScaleOf(exponent_step / (10.0 / 65535)), 0, 0, 16};
+  return ProduceRows(node, operands, params.rows, params.depth) &&
+         EmitRows(node, operands, MIDGE_KERNEL(portable::SoftmaxInt16), params);
+}
+
+bool PrepareSoftmaxFloat32(Node& node) {
+  return PrepareFloat(node, MIDGE_KERNEL(portable::SoftmaxFloat32));
+}
+
+bool PrepareLogSoftmaxFloat32(Node& node) {
+  return PrepareFloat(node, MIDGE_KERNEL(portable::LogSoftmaxFloat32));
+}
+
+}  // namespace midge
