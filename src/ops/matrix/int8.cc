@@ -27,8 +27,7 @@ MIDGE_NOINLINE bool EmitDense(Node& node, const Int8Layer& layer, const DenseInt
                     RowsLead(params.shape, layer.output.count / units) + units);
   node.SetRange(layer.output.count);
   const uint32_t count = layer.scales.per_channel() ? units : 1;
-  const Ref scales =
-      fast ? layer.scales.NewFastTable(node, count) : layer.scales.NewTable(node, count);
+  const Ref scales = layer.scales.NewTable(node, count, fast);
   return node.Emit(fast ? MIDGE_KERNEL(dsp::DenseInt8) : MIDGE_KERNEL(portable::DenseInt8), params,
                    layer.input, layer.output, layer.filter, layer.bias, scales);
 }
@@ -73,8 +72,7 @@ MIDGE_NOINLINE bool EmitConv(Node& node, const Int8Layer& layer, const ConvInt8P
     node.AllowOverlap(layer.output, layer.input, lead + (fast ? 0 : units));
   }
   node.SetRange(layer.output.count / units);
-  const Ref scales =
-      fast ? layer.scales.NewFastTable(node, units) : layer.scales.NewTable(node, units);
+  const Ref scales = layer.scales.NewTable(node, units, fast);
   const Ref scratch = fast ? node.Scratch(dsp::ConvScratchBytes(DepthOf(shape))) : Ref::kAbsent;
   return node.Emit(fast ? MIDGE_KERNEL(dsp::ConvInt8) : MIDGE_KERNEL(portable::ConvInt8), params,
                    layer.input, layer.output, layer.filter, layer.bias, scales, scratch);
@@ -90,16 +88,16 @@ bool IsDense(const ConvShape& shape) {
   return shape.groups == 1 && tiles(y) && tiles(x) && (y.taps == 1 || x.output == 1);
 }
 
-// Set-up has a small budget of stack, so the filter and the bias are read in frames of their own.
+// Set-up has a small budget of stack, so the filter and the bias are kept only while they are read.
 
-MIDGE_NOINLINE bool ReadConvFilter(Node& node, Int8Layer& layer, ConvShape& shape) {
+MIDGE_INLINE bool ReadConvFilter(Node& node, Int8Layer& layer, Shape& shape) {
   const Tensor filter = node.input(1);
   if (layer.filter == Ref::kAbsent) layer.filter = filter;
-  return DeriveConvShape(node, layer.input, filter, shape) &&
-         layer.scales.ReadFilter(node, filter, 0);
+  shape = filter.shape;
+  return node.RequireRank(filter, 4) && layer.scales.ReadFilter(node, filter, 0);
 }
 
-MIDGE_NOINLINE bool ReadDenseFilter(Node& node, Int8Layer& layer, DenseInt8Params& params) {
+MIDGE_INLINE bool ReadDenseFilter(Node& node, Int8Layer& layer, DenseInt8Params& params) {
   const Tensor filter = node.input(1);
   if (layer.filter == Ref::kAbsent) layer.filter = filter;
   params.filter_zero_point = static_cast<int16_t>(filter.zero_point);
@@ -107,7 +105,7 @@ MIDGE_NOINLINE bool ReadDenseFilter(Node& node, Int8Layer& layer, DenseInt8Param
          layer.scales.ReadFilter(node, filter, 0);
 }
 
-MIDGE_NOINLINE bool ReadBias(Node& node, Int8Layer& layer, uint32_t units) {
+MIDGE_INLINE bool ReadBias(Node& node, Int8Layer& layer, uint32_t units) {
   const Tensor bias = node.input(2);
   layer.bias = bias;
   return CheckBias(node, bias, units, Type::kInt32);
@@ -116,13 +114,15 @@ MIDGE_NOINLINE bool ReadBias(Node& node, Int8Layer& layer, uint32_t units) {
 // `unpacked` stands in for the model's filter, unless it is absent.
 MIDGE_NOINLINE bool PrepareConv(Node& node, Ref unpacked) {
   Int8Layer layer = {node.input(0), node.output(0), unpacked, {}, {}};
+  Shape filter;
+  MIDGE_TRY(ReadConvFilter(node, layer, filter));
+  MIDGE_TRY(ReadBias(node, layer, static_cast<uint32_t>(filter[0])));
   union {
     ConvInt8Params conv;
     DenseInt8Params dense;
   } params;
   const ConvShape& shape = params.conv.shape;
-  MIDGE_TRY(ReadConvFilter(node, layer, params.conv.shape));
-  MIDGE_TRY(ReadBias(node, layer, shape.output_channels));
+  MIDGE_TRY(DeriveConvShape(node, layer.input, filter, params.conv.shape));
   MIDGE_TRY(
       ProduceImage(node, layer.output, layer.input.dim(0), shape.window, shape.output_channels));
   MIDGE_TRY(

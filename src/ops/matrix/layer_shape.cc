@@ -12,20 +12,17 @@ bool KeepsAxes(const Node& node, const Tensor& input) {
 
 }  // namespace
 
-bool DeriveConvShape(Node& node, const Tensor& input, const Tensor& filter, ConvShape& shape) {
-  MIDGE_TRY(node.RequireRank(filter, 4) && node.RequireRank(input, 4));
+bool DeriveConvShape(Node& node, const Tensor& input, Shape filter, ConvShape& shape) {
+  MIDGE_TRY(node.RequireRank(input, 4));
+  const int32_t groups = input.shape[3] / filter[3];
+  if (groups * filter[3] != input.shape[3]) {
+    return node.Fail(Reason::kConvInputChannels, input, filter[3], input.shape[3]);
+  }
+  if (filter[0] % groups != 0) return node.Fail(Reason::kConvGroups, input, groups, filter[0]);
   shape.input_channels = input.dim(3);
-  shape.output_channels = filter.dim(0);
-  shape.groups = shape.input_channels / filter.dim(3);
-  if (shape.groups * filter.dim(3) != shape.input_channels) {
-    return node.Fail(Reason::kConvInputChannels, filter, input.shape[3], filter.shape[3]);
-  }
-  if (shape.output_channels % shape.groups != 0) {
-    return node.Fail(Reason::kConvGroups, filter, static_cast<int32_t>(shape.groups),
-                     filter.shape[0]);
-  }
-  return ReadWindow(node, input, filter.shape[1], filter.shape[2], kConvDilationField,
-                    shape.window);
+  shape.output_channels = static_cast<uint32_t>(filter[0]);
+  shape.groups = static_cast<uint32_t>(groups);
+  return ReadWindow(node, input, filter[1], filter[2], kConvDilationField, shape.window);
 }
 
 bool DeriveDenseShape(Node& node, const Tensor& input, const Tensor& filter, DenseShape& shape) {

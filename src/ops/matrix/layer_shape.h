@@ -14,15 +14,17 @@ namespace midge {
 inline constexpr uint32_t kConvActivationField = 3;
 inline constexpr uint32_t kDenseActivationField = 0;
 
-// Each checks the input against the filter, and leaves the output alone.
-bool DeriveConvShape(Node& node, const Tensor& input, const Tensor& filter, ConvShape& shape);
+// Each checks the input against the filter, and leaves the output alone. A convolution's filter has
+// been checked to be of rank 4.
+bool DeriveConvShape(Node& node, const Tensor& input, Shape filter, ConvShape& shape);
 bool DeriveDenseShape(Node& node, const Tensor& input, const Tensor& filter, DenseShape& shape);
 
 bool ProduceDense(Node& node, const Tensor& input, Tensor& output, const DenseShape& shape);
 
 // Each also produces the output, of count / output_channels pixels or count / units rows.
 inline bool CheckConvShape(Node& node, Layer& layer, ConvShape& shape) {
-  return DeriveConvShape(node, layer.input, layer.filter, shape) &&
+  return node.RequireRank(layer.filter, 4) &&
+         DeriveConvShape(node, layer.input, layer.filter.shape, shape) &&
          ProduceImage(node, layer.output, layer.input.dim(0), shape.window, shape.output_channels);
 }
 inline bool CheckDenseShape(Node& node, Layer& layer, DenseShape& shape) {

@@ -39,28 +39,22 @@ Scale OutputScales::Largest() const {
   return Of(largest);
 }
 
-Ref OutputScales::NewTable(Node& node, uint32_t count) const {
-  Ref ref = Ref::kAbsent;
-  auto* table = node.NewTable<Scale>(count, ref);
+void OutputScales::Fill(void* table, uint32_t count, bool fast) const {
+  static_assert(sizeof(Scale) == sizeof(dsp::FastScale));
   for (uint32_t channel = 0; table != nullptr && channel < count; ++channel) {
-    table[channel] = (*this)[channel];
+    const Scale scale = Of(filter_[per_channel() ? channel : 0]);
+    if (fast) {
+      static_cast<dsp::FastScale*>(table)[channel] =
+          dsp::MakeFastScale(scale.multiplier, scale.shift);
+    } else {
+      static_cast<Scale*>(table)[channel] = scale;
+    }
   }
-  return ref;
 }
 
 bool OutputScales::FitFastScales() const {
   const Scale largest = Largest();
   return dsp::FitsFastScale(largest.multiplier, largest.shift);
-}
-
-Ref OutputScales::NewFastTable(Node& node, uint32_t count) const {
-  Ref ref = Ref::kAbsent;
-  auto* table = node.NewTable<dsp::FastScale>(count, ref);
-  for (uint32_t channel = 0; table != nullptr && channel < count; ++channel) {
-    const Scale scale = (*this)[channel];
-    table[channel] = dsp::MakeFastScale(scale.multiplier, scale.shift);
-  }
-  return ref;
 }
 
 bool ReadInt8Levels(Node& node, const Tensor& input, const Tensor& output,

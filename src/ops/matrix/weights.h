@@ -41,14 +41,26 @@ class OutputScales {
   [[nodiscard]] Scale Largest() const;
 
   // The first `count` channels, as a table of Scale.
-  Ref NewTable(Node& node, uint32_t count) const;
+  MIDGE_INLINE Ref NewTable(Node& node, uint32_t count) const {
+    return NewTable(node, count, false);
+  }
 
   // The same as a table of dsp::FastScale, which not every scale fits.
   [[nodiscard]] bool FitFastScales() const;
-  Ref NewFastTable(Node& node, uint32_t count) const;
+  MIDGE_INLINE Ref NewFastTable(Node& node, uint32_t count) const {
+    return NewTable(node, count, true);
+  }
+
+  // Either of the two. It is inline because set-up has no stack to spare for one more frame.
+  MIDGE_INLINE Ref NewTable(Node& node, uint32_t count, bool fast) const {
+    Ref ref = Ref::kAbsent;
+    Fill(node.NewTable<Scale>(count, ref), count, fast);
+    return ref;
+  }
 
  private:
   [[nodiscard]] Scale Of(float filter_scale) const;
+  void Fill(void* table, uint32_t count, bool fast) const;
 
   Vector<float> filter_;
   float input_ = 0;
