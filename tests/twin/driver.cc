@@ -30,6 +30,7 @@ struct Run {
   bool tuned;
   Manner manner;
   uint8_t arena_fill;
+  bool compiled = false;  // With the kernels and tables of an ahead-of-time compilation.
 };
 
 constexpr Run kRuns[] = {
@@ -38,6 +39,8 @@ constexpr Run kRuns[] = {
     {"tuned, node by node", true, Manner::kTrials, 0xFF},
     {"tuned", true, Manner::kPlain, 0x00},
     {"tuned, with bound buffers", true, Manner::kBound, 0xA5},
+    {"compiled, node by node", true, Manner::kTrials, 0xFF, true},
+    {"compiled", true, Manner::kPlain, 0x00, true},
 };
 
 constexpr uint32_t kCapacity = 1 << 20;
@@ -98,6 +101,7 @@ class Runner {
   void SetUp() {
     midge::Settings settings;
     settings.target.isa = run_.tuned ? header_.tuned : midge::Isa::kPortable;
+    settings.target.compiled = run_.compiled;
     settings.no_overlap = run_.manner == Manner::kTrials;
     midge_config config{model, header_.model_bytes, midge_all_ops(), memory, sizeof memory, {}};
     if (run_.manner == Manner::kBound) {
