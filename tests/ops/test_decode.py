@@ -92,8 +92,8 @@ def decode_indices(rng, dtype, channels):
     return decoding_to(rng, values, m)
 
 
-@case(bits=[1, 2, 3, 4])
-def decode_narrow_indices(rng, bits):
+@case(bits=range(1, 8))
+def decode_long_channels_of_indices(rng, bits):
     shape = [between(rng, 2, 4), between(rng, 16, 45)]
     encoded, tables, entries = as_indices(from_few_values(rng, shape, "int8", bits, 0), bits, 0)
     ancillary = recipe(INDICES, tables, bits, entries)
@@ -102,7 +102,7 @@ def decode_narrow_indices(rng, bits):
 
 @case(dtype=["int8", "int16", "float32", "int64"])
 def decode_pruned(rng, dtype):
-    shape = [between(rng, 2, 5), between(rng, 2, 20)]
+    shape = [between(rng, 2, 5), between(rng, 2, 40)]
     axis = pick(rng, [None, 0, 1])
     zero_points = random_values(rng, [1 if axis is None else shape[axis]], "int8")
     quant = channel_quant(rng, shape, axis, zero_points) if dtype == "int8" else None

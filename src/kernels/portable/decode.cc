@@ -28,30 +28,57 @@ struct BitStream {
   uint32_t held = 0;
 };
 
-// Uses up the lowest four indices of `word`.
-MIDGE_INLINE void LookUpLastFour(uint8_t* output, uint32_t& word, const uint8_t* table,
-                                 uint32_t bits) {
-  const uint32_t mask = (1U << bits) - 1;
-  output[3] = table[word & mask];
-  output[2] = table[(word >>= bits) & mask];
-  output[1] = table[(word >>= bits) & mask];
-  output[0] = table[(word >>= bits) & mask];
-  word >>= bits;
+MIDGE_INLINE uint32_t BigEndianWord(const uint8_t* at) {
+  return uint32_t{at[0]} << 24 | uint32_t{at[1]} << 16 | uint32_t{at[2]} << 8 | at[3];
 }
 
-// The usual int8 weights: eight indices of up to 4 bits start on a byte and fit in a word.
+// Looks up the lowest four indices of `word`.
+MIDGE_INLINE void LookUpFour(uint8_t* output, uint32_t word, const uint8_t* table, uint32_t bits) {
+  const uint32_t mask = (1U << bits) - 1;
+  const uint32_t third = word >> bits, second = third >> bits, first = second >> bits;
+  const uint8_t a = table[first & mask], b = table[second & mask];
+  const uint8_t c = table[third & mask], d = table[word & mask];
+  output[0] = a;
+  output[1] = b;
+  output[2] = c;
+  output[3] = d;
+}
+
+// For int8 weights: eight indices take a whole number of bytes.
 MIDGE_NOINLINE void LookUpEights(uint8_t* output, const uint8_t* encoded, const uint8_t* table,
                                  uint32_t bits, uint32_t eights) {
+  const uint8_t* const end = output + 8 * eights;
   do {
-    uint32_t word = 0;
-    const uint8_t* const end = encoded + bits;
-    do {
-      word = word << 8 | *encoded++;
-    } while (encoded != end);
-    LookUpLastFour(output + 4, word, table, bits);
-    LookUpLastFour(output, word, table, bits);
+    uint32_t first = 0, last = 0;
+    if (bits >= 4) {
+      first = BigEndianWord(encoded) >> (32 - 4 * bits);
+      encoded += bits;
+      last = BigEndianWord(encoded - 4);
+    } else {
+      last = *encoded++;
+      if (bits > 1) last = last << 8 | *encoded++;
+      if (bits > 2) last = last << 8 | *encoded++;
+      first = last >> 4 * bits;
+    }
+    LookUpFour(output, first, table, bits);
+    LookUpFour(output + 4, last, table, bits);
     output += 8;
+  } while (output != end);
+}
+
+// Likewise for pruned int8 weights. Returns the next unused value.
+MIDGE_NOINLINE const uint8_t* RestoreEights(uint8_t* output, const uint8_t* masks,
+                                            const uint8_t* value, uint8_t zero, uint32_t eights) {
+  do {
+    uint32_t mask = *masks++;
+    for (const uint8_t* const end = output + 8; output != end; output += 4, mask <<= 4) {
+      output[0] = (mask & 0x80) != 0 ? *value++ : zero;
+      output[1] = (mask & 0x40) != 0 ? *value++ : zero;
+      output[2] = (mask & 0x20) != 0 ? *value++ : zero;
+      output[3] = (mask & 0x10) != 0 ? *value++ : zero;
+    }
   } while (--eights != 0);
+  return value;
 }
 
 }  // namespace
@@ -59,13 +86,8 @@ MIDGE_NOINLINE void LookUpEights(uint8_t* output, const uint8_t* encoded, const 
 uint32_t BitsAt(const uint8_t* bytes, uint32_t size, uint32_t position, uint32_t count) {
   const uint32_t first = position / 8;
   uint32_t word = 0;
-  if (first + 4 <= size) {
-    const uint8_t* at = bytes + first;
-    word = uint32_t{at[0]} << 24 | uint32_t{at[1]} << 16 | uint32_t{at[2]} << 8 | at[3];
-  } else {
-    for (uint32_t i = first; i < first + 4; ++i) word = word << 8 | (i < size ? bytes[i] : 0);
-  }
-  return word << (position % 8) >> (32 - count);
+  for (uint32_t i = first; i < first + 2; ++i) word = word << 8 | (i < size ? bytes[i] : 0);
+  return word << (16 + position % 8) >> (32 - count);
 }
 
 Outcome DecodeIndices(Call& call) {
@@ -79,7 +101,7 @@ Outcome DecodeIndices(Call& call) {
   for (const uint8_t* const end = output + params.count * size; output != end;) {
     uint32_t left = params.run;
     do {
-      if (stream.held == 0 && left >= 8 && size == 1 && bits <= 4) {
+      if (stream.held == 0 && left >= 8 && size == 1) {
         LookUpEights(output, stream.next, table, bits, left / 8);
         output += left & ~7U;
         stream.next += left / 8 * bits;
@@ -107,10 +129,18 @@ Outcome DecodePruned(Call& call) {
     const uint8_t* zero = zero_points != nullptr ? zero_points + channel * sizeof kZero : kZero;
     uint32_t left = params.run;
     do {
-      const bool kept = stream.Take(1) != 0;
-      output = Append(output, kept ? value : zero, size);
-      if (kept) value += size;
-    } while (--left != 0);
+      if (stream.held == 0 && left >= 8 && size == 1) {
+        value = RestoreEights(output, stream.next, value, *zero, left / 8);
+        output += left & ~7U;
+        stream.next += left / 8;
+        left %= 8;
+      } else {
+        const bool kept = stream.Take(1) != 0;
+        output = Append(output, kept ? value : zero, size);
+        if (kept) value += size;
+        --left;
+      }
+    } while (left != 0);
     if (++channel == params.channels) channel = 0;
   }
   return Outcome::kDone;
@@ -118,32 +148,48 @@ Outcome DecodePruned(Call& call) {
 
 bool WalkHuffman(const DecodeParams& params, const uint8_t* encoded, const uint8_t* table,
                  uint8_t* output) {
-  const uint32_t value_bits = params.entry_bytes * 8U - 5;
-  uint32_t position = 0;
+  constexpr uint32_t kLongestLookUp = 16;
+  const bool wide = params.entry_bytes == 4;
+  // The next bits stand at the top of the window. Look-ups may peek past the end, and see zeros.
+  uint32_t window = 0, held = 0, loaded = 0;
   for (uint32_t left = params.count; left != 0; --left) {
-    const uint32_t start = position;
-    uint32_t place = 0, bits = params.index_bits, value = 0;
-    for (bool found = false; !found;) {
-      place += value + BitsAt(encoded, params.encoded_bytes, position, bits);
+    const uint32_t start = loaded * 8 - held;
+    uint32_t place = 0, bits = params.index_bits, entry = 0, length = 0;
+    for (;; bits = length + 1) {
+      for (; held < kLongestLookUp; held += 8, ++loaded) {
+        if (loaded < params.encoded_bytes) {
+          window |= uint32_t{encoded[loaded]} << (24 - held);
+        } else if (loaded - params.encoded_bytes > kLongestLookUp / 8) {
+          return false;
+        }
+      }
+      place += window >> (32 - bits);
       if (place >= params.entries) return false;
-      const uint8_t* at = table + place * params.entry_bytes;
-      uint32_t entry = at[0] | uint32_t{at[1]} << 8;
-      if (params.entry_bytes == 4) entry |= (at[2] | uint32_t{at[3]} << 8) << 16;
-      const uint32_t length = entry >> value_bits & 15;
-      value = entry & ((1U << value_bits) - 1);
-      found = entry >> value_bits > 15;
-      position += found ? Min(bits, length) : bits;
-      if (position > params.encoded_bytes * 8) return false;
-      bits = length + 1;
+      if (wide) {
+        const uint8_t* at = table + place * 4;
+        entry = at[0] | uint32_t{at[1]} << 8 | uint32_t{at[2]} << 16 | uint32_t{at[3]} << 24;
+      } else {
+        const uint8_t* at = table + place * 2;
+        entry = at[0] | uint32_t{at[1]} << 8;
+        entry = entry >> 11 << 27 | (entry & 0x7FF);
+      }
+      length = entry >> 27 & 15;
+      if (entry >> 31 != 0) break;
+      window <<= bits;
+      held -= bits;
+      place += entry & 0x7FFFFFF;
     }
+    length = Min(length, bits);
+    window <<= length;
+    held -= length;
     if (output != nullptr) {
-      *output++ = static_cast<uint8_t>(value);
-      if (params.element_bytes == 2) *output++ = static_cast<uint8_t>(value >> 8);
-    } else if (position == start) {
+      *output++ = static_cast<uint8_t>(entry);
+      if (params.element_bytes == 2) *output++ = static_cast<uint8_t>(entry >> 8);
+    } else if (loaded * 8 - held == start) {
       break;  // A code of no bits repeats to the end.
     }
   }
-  return true;
+  return loaded * 8 - held <= params.encoded_bytes * 8;
 }
 
 Outcome DecodeHuffman(Call& call) {

@@ -8,7 +8,7 @@
 
 namespace midge::portable {
 
-// The `count` bits at `position`, at most 25. Bits past the end are 0.
+// The `count` bits at `position`, at most 8. Bits past the end are 0.
 uint32_t BitsAt(const uint8_t* bytes, uint32_t size, uint32_t position, uint32_t count);
 
 // The output is runs of elements, which take turns among the channels.
