@@ -1,7 +1,7 @@
 // Expands compressed weights. Bits are packed from the top of each byte down.
 //
-// Operands: the encoded bits, a table, the output. The kernels check nothing: set-up proves with
-// the functions beside them that these same bytes decode.
+// Operands: the encoded bits, a table, the output. The kernels rely on set-up, which proves that
+// these same bytes decode.
 #pragma once
 
 #include "kernels/call.h"
