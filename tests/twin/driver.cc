@@ -31,6 +31,7 @@ struct Run {
   Manner manner;
   uint8_t arena_fill;
   bool compiled = false;  // With the kernels and tables of an ahead-of-time compilation.
+  midge::Goal goal = midge::Goal::kBalanced;
 };
 
 constexpr Run kRuns[] = {
@@ -41,6 +42,7 @@ constexpr Run kRuns[] = {
     {"tuned, with bound buffers", true, Manner::kBound, 0xA5},
     {"compiled, node by node", true, Manner::kTrials, 0xFF, true},
     {"compiled", true, Manner::kPlain, 0x00, true},
+    {"compiled for speed, node by node", true, Manner::kTrials, 0xFF, true, midge::Goal::kSpeed},
 };
 
 constexpr uint32_t kCapacity = 1 << 20;
@@ -102,6 +104,7 @@ class Runner {
     midge::Settings settings;
     settings.target.isa = run_.tuned ? header_.tuned : midge::Isa::kPortable;
     settings.target.compiled = run_.compiled;
+    settings.target.goal = run_.goal;
     settings.no_overlap = run_.manner == Manner::kTrials;
     midge_config config{model, header_.model_bytes, midge_all_ops(), memory, sizeof memory, {}};
     if (run_.manner == Manner::kBound) {
