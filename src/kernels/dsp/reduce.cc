@@ -1,0 +1,42 @@
+#include "kernels/dsp/reduce.h"
+
+#include "kernels/dsp/lane_sums.h"
+
+namespace midge::dsp {
+namespace {
+
+MIDGE_NOINLINE int8_t Finish(const portable::QuantizedSumParams& params, int32_t sum) {
+  return portable::FinishQuantizedSum<int8_t>(params, sum);
+}
+
+}  // namespace
+
+// The input is [blocks, count, depth], and `count` is summed.
+Outcome QuantizedSumInt8(Call& call) {
+  const auto& params = call.params<portable::QuantizedSumParams>();
+  const auto [count, depth] = params.reduce.reduced.groups[0];
+  const auto* input = call.operand<const int8_t>(0);
+  auto* output = call.operand<int8_t>(1);
+  const int8_t* end = output + params.reduce.kept.Count();
+  for (; output != end; output += depth, input += count * depth) {
+    for (uint32_t next = 0; next < depth; next += 4) {
+      int32_t sums[4];
+      sums[0] = sums[1] = sums[2] = sums[3] = 0;
+      if (depth == 1) {
+        AddLanes(input, count / 4, 4, sums);
+        int32_t sum = WrappingAdd(WrappingAdd(sums[0], sums[1]), WrappingAdd(sums[2], sums[3]));
+        for (uint32_t rest = count & ~3U; rest < count; ++rest) sum = WrappingAdd(sum, input[rest]);
+        *output = Finish(params, sum);
+      } else {
+        // The last word may repeat channels of the one before.
+        const uint32_t channel = Min(next, depth - 4);
+        AddLanes(input + channel, count, depth, sums);
+        for (uint32_t lane = 0; lane < 4; ++lane)
+          output[channel + lane] = Finish(params, sums[lane]);
+      }
+    }
+  }
+  return Outcome::kDone;
+}
+
+}  // namespace midge::dsp
