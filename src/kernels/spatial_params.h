@@ -17,26 +17,20 @@ struct DepthwiseShape {
   uint32_t output_channels;
 };
 
-struct DepthwiseInt8Params {
-  DepthwiseShape shape;
-  Int8Levels levels;
-};
-
-// It has one scale.
-struct DepthwiseUint8Params {
-  DepthwiseShape shape;
-  uint8_t input_zero_point;
-  uint8_t output_zero_point;
-  uint8_t min;
-  uint8_t max;
-  int32_t filter_zero_point;
-};
-
-struct DepthwiseInt16Params {
-  DepthwiseShape shape;
+// The zero points and the range of an integer layer.
+struct DepthwiseLevels {
+  int16_t input_zero_point;
+  int16_t output_zero_point;
   int16_t min;
   int16_t max;
-  uint32_t bias_bytes;  // Of one value: 4 or 8.
+  uint8_t filter_zero_point;  // Only uint8 filters have one.
+  uint8_t bias_bytes;         // Of one value: 4, or 8 beside int16.
+  uint16_t nudge;             // What the tuned 3x3 kernel takes from each FastScale::power.
+};
+
+struct DepthwiseIntegerParams {
+  DepthwiseShape shape;
+  DepthwiseLevels levels;
 };
 
 // With int8 weights, the scales are the filter's own floats.

@@ -47,53 +47,44 @@ T BiasOf(const Call& call, uint32_t channel) {
   return bias != nullptr ? bias[channel] : 0;
 }
 
-// Sums of 8-bit products are unsigned, so that they wrap.
-template <typename Levels>
-int32_t FinishByte(const Call& call, uint32_t channel, uint32_t sum, uint32_t scale_index,
-                   const Levels& levels) {
+int32_t FinishByte(const Call& call, uint32_t channel, uint32_t sum) {
+  const DepthwiseLevels& levels = call.params<DepthwiseIntegerParams>().levels;
   const int32_t scaled = Requantize(static_cast<int32_t>(sum + BiasOf<uint32_t>(call, channel)),
-                                    call.operand<const Scale>(kScales)[scale_index]);
+                                    call.operand<const Scale>(kScales)[channel]);
   return Clamp<int32_t>(WrappingAdd(scaled, levels.output_zero_point), levels.min, levels.max);
+}
+
+template <typename Byte>
+MIDGE_INLINE Outcome ConvolveBytes(const Call& call) {
+  const auto& [shape, levels] = call.params<DepthwiseIntegerParams>();
+  const int32_t input_zero_point = levels.input_zero_point;
+  const int32_t filter_zero_point = Byte(-1) > 0 ? levels.filter_zero_point : 0;
+  // The sums are unsigned, so that they wrap.
+  const auto product = [=](int32_t value, int32_t weight) {
+    return static_cast<uint32_t>((value - input_zero_point) * (weight - filter_zero_point));
+  };
+  return Convolve<Byte, Byte>(call, shape, product, [&call](uint32_t channel, uint32_t sum) {
+    return FinishByte(call, channel, sum);
+  });
 }
 
 }  // namespace
 
-Outcome DepthwiseInt8(Call& call) {
-  const auto& params = call.params<DepthwiseInt8Params>();
-  const int32_t zero_point = params.levels.input_zero_point;
-  return Convolve<int8_t, int8_t>(
-      call, params.shape,
-      [=](int32_t value, int32_t weight) {
-        return static_cast<uint32_t>((value - zero_point) * weight);
-      },
-      [&](uint32_t channel, uint32_t sum) {
-        return FinishByte(call, channel, sum, channel, params.levels);
-      });
-}
-
-Outcome DepthwiseUint8(Call& call) {
-  const auto& params = call.params<DepthwiseUint8Params>();
-  const int32_t zero_point = params.input_zero_point;
-  const int32_t filter_zero_point = params.filter_zero_point;
-  return Convolve<uint8_t, uint8_t>(
-      call, params.shape,
-      [=](int32_t value, int32_t weight) {
-        return static_cast<uint32_t>((value - zero_point) * (weight - filter_zero_point));
-      },
-      [&](uint32_t channel, uint32_t sum) { return FinishByte(call, channel, sum, 0, params); });
-}
+Outcome DepthwiseInt8(Call& call) { return ConvolveBytes<int8_t>(call); }
+Outcome DepthwiseUint8(Call& call) { return ConvolveBytes<uint8_t>(call); }
 
 Outcome DepthwiseInt16(Call& call) {
-  const auto& params = call.params<DepthwiseInt16Params>();
+  const auto& params = call.params<DepthwiseIntegerParams>();
+  const DepthwiseLevels& levels = params.levels;
   return Convolve<int16_t, int8_t>(
       call, params.shape,
       [](int32_t value, int32_t weight) { return static_cast<uint64_t>(int64_t{value} * weight); },
       [&](uint32_t channel, uint64_t sum) {
         sum += static_cast<uint64_t>(
-            WideBias(call.operand<const uint8_t>(kBias), params.bias_bytes, channel));
+            WideBias(call.operand<const uint8_t>(kBias), levels.bias_bytes, channel));
         const Scale scale = call.operand<const Scale>(kScales)[channel];
-        return Clamp<int32_t>(RequantizeWide(static_cast<int64_t>(sum), scale), params.min,
-                              params.max);
+        return Clamp<int32_t>(RequantizeWide(static_cast<int64_t>(sum), scale), levels.min,
+                              levels.max);
       });
 }
 

@@ -6,7 +6,7 @@
 
 namespace midge::portable {
 
-// The integer kernels read a table of Scale.
+// These take DepthwiseIntegerParams, and a Scale for each channel.
 Outcome DepthwiseInt8(Call& call);
 Outcome DepthwiseUint8(Call& call);
 Outcome DepthwiseInt16(Call& call);
@@ -15,7 +15,7 @@ Outcome DepthwiseFloat32(Call& call);
 // Float activations and int8 weights.
 Outcome DepthwiseHybrid(Call& call);
 
-// One channel's bias for DepthwiseInt16Params; 0 if `bias` is null.
+// One channel's bias beside int16; 0 if `bias` is null.
 inline int64_t WideBias(const void* bias, uint32_t bias_bytes, uint32_t channel) {
   if (bias == nullptr) return 0;
   return bias_bytes == sizeof(int64_t) ? static_cast<const int64_t*>(bias)[channel]

@@ -1,5 +1,6 @@
 #include "ops/spatial/depthwise.h"
 
+#include "ops/matrix/weights.h"
 #include "ops/matrix/window.h"
 
 namespace midge {
@@ -8,13 +9,11 @@ namespace {
 constexpr uint32_t kMultiplierField = 3;
 constexpr uint32_t kDilationField = 5;
 
-}  // namespace
-
-bool CheckDepthwise(Node& node, Layer& layer, Type bias_type, DepthwiseShape& shape) {
-  const Tensor& filter = layer.filter;
+MIDGE_NOINLINE bool ReadFilter(Node& node, DepthwiseLayer& layer, DepthwiseShape& shape) {
+  const Tensor filter = node.input(1);
+  if (layer.filter == Ref::kAbsent) layer.filter = filter;
   MIDGE_TRY(node.RequireRank(filter, 4) && node.RequireSize(filter, 0, 1));
-  MIDGE_TRY(ReadWindow(node, layer.input, filter.shape[1], filter.shape[2], kDilationField,
-                       shape.window));
+  MIDGE_TRY(node.RequireRank(layer.input, 4));
   const int32_t inputs = layer.input.shape[kDepthwiseChannelAxis];
   const int32_t outputs = filter.shape[kDepthwiseChannelAxis];
   if (outputs % inputs != 0) return node.Fail(Reason::kDepthwiseChannels, filter, inputs, outputs);
@@ -25,27 +24,43 @@ bool CheckDepthwise(Node& node, Layer& layer, Type bias_type, DepthwiseShape& sh
   }
   shape.input_channels = static_cast<uint32_t>(inputs);
   shape.output_channels = static_cast<uint32_t>(outputs);
-  return CheckBias(node, layer.bias, shape.output_channels, bias_type) &&
-         node.RequireType(layer.output, layer.input.type) &&
-         ProduceImage(node, layer.output, layer.input.dim(0), shape.window, shape.output_channels);
+  shape.window.y.taps = filter.shape[1];
+  shape.window.x.taps = filter.shape[2];
+  return true;
 }
 
-uint32_t DepthwiseLead(const Layer& layer, const DepthwiseShape& shape) {
+MIDGE_NOINLINE bool ReadBias(Node& node, DepthwiseLayer& layer, uint32_t channels) {
+  const Tensor bias = node.input(2);
+  layer.bias = bias;
+  Type type = layer.input.type == Type::kFloat32 ? Type::kFloat32 : Type::kInt32;
+  if (layer.input.type == Type::kInt16 && bias.type != Type::kInt32) {
+    type = Type::kInt64;
+    layer.bias_bytes = sizeof(int64_t);
+  }
+  return CheckBias(node, bias, channels, type);
+}
+
+}  // namespace
+
+bool CheckDepthwise(Node& node, DepthwiseLayer& layer, DepthwiseShape& shape) {
+  Window& window = shape.window;
+  MIDGE_TRY(ReadFilter(node, layer, shape));
+  MIDGE_TRY(ReadWindow(node, layer.input, window.y.taps, window.x.taps, kDilationField, window));
+  MIDGE_TRY(ReadBias(node, layer, shape.output_channels));
+  MIDGE_TRY(node.RequireType(layer.output, layer.input.type));
+  MIDGE_TRY(ProduceImage(node, layer.output, layer.input.dim(0), window, shape.output_channels));
+  node.SetRange(layer.output.count / shape.output_channels);
+  node.CountMacs(uint64_t{layer.output.count} *
+                 static_cast<uint32_t>(window.y.taps * window.x.taps));
+  return true;
+}
+
+void AllowDepthwiseOverlap(Node& node, const DepthwiseLayer& layer, const DepthwiseShape& shape,
+                           uint32_t spare_channels) {
   const uint32_t bytes = layer.input.element_bytes();
-  return WindowLead(shape.window, layer.input.dim(0), shape.input_channels * bytes,
-                    shape.output_channels * bytes);
-}
-
-void DeclareDepthwiseStep(Node& node, const Layer& layer, const DepthwiseShape& shape) {
-  const uint32_t pixels = layer.output.count / shape.output_channels;
-  node.SetRange(pixels);
-  node.CountMacs(uint64_t{pixels} * layer.filter.count);
-}
-
-void DeclarePixelwiseStep(Node& node, const Layer& layer, const DepthwiseShape& shape) {
-  const uint32_t pixel_bytes = shape.output_channels * layer.output.element_bytes();
-  node.AllowOverlap(layer.output, layer.input, DepthwiseLead(layer, shape) + pixel_bytes);
-  DeclareDepthwiseStep(node, layer, shape);
+  const uint32_t lead = WindowLead(shape.window, layer.input.dim(0), shape.input_channels * bytes,
+                                   shape.output_channels * bytes);
+  node.AllowOverlap(layer.output, layer.input, lead + spare_channels * bytes);
 }
 
 }  // namespace midge

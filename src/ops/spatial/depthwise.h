@@ -4,23 +4,30 @@
 #include <stdint.h>
 
 #include "kernels/spatial_params.h"
-#include "ops/matrix/weights.h"
+#include "ops/node.h"
 
 namespace midge {
 
 inline constexpr uint32_t kDepthwiseActivationField = 4;
 inline constexpr uint32_t kDepthwiseChannelAxis = 3;
 
-// Checks the node's shapes, options and types, produces its output and fills `shape`.
-bool CheckDepthwise(Node& node, Layer& layer, Type bias_type, DepthwiseShape& shape);
+// Set-up has a small budget of stack, so the filter and the bias are kept as their places alone.
+struct DepthwiseLayer {
+  explicit DepthwiseLayer(const Node& node) : input(node.input(0)), output(node.output(0)) {}
 
-// WindowLead, for this layer.
-uint32_t DepthwiseLead(const Layer& layer, const DepthwiseShape& shape);
+  Tensor input;
+  Tensor output;
+  Ref filter = Ref::kAbsent;  // If it is set before CheckDepthwise, it stands in for the model's.
+  Ref bias = Ref::kAbsent;
+  uint8_t bias_bytes = 4;  // Of one value.
+};
 
-// Declares the next step: its range and its cost.
-void DeclareDepthwiseStep(Node& node, const Layer& layer, const DepthwiseShape& shape);
+// Checks the node's shapes, options and types, produces its output, fills `shape`, and declares the
+// range and the cost of the next step.
+bool CheckDepthwise(Node& node, DepthwiseLayer& layer, DepthwiseShape& shape);
 
-// DeclareDepthwiseStep, with the overlap of a kernel that writes a pixel while it reads its window.
-void DeclarePixelwiseStep(Node& node, const Layer& layer, const DepthwiseShape& shape);
+// Lets the output overlap the input by WindowLead, and by `spare_channels` more.
+void AllowDepthwiseOverlap(Node& node, const DepthwiseLayer& layer, const DepthwiseShape& shape,
+                           uint32_t spare_channels);
 
 }  // namespace midge

@@ -1,6 +1,7 @@
 // AVERAGE_POOL_2D, MAX_POOL_2D and L2_POOL_2D.
 #include "kernels/portable/pool.h"
 
+#include "kernels/dsp/pool.h"
 #include "ops/matrix/window.h"
 #include "ops/quantization.h"
 #include "ops/spatial/same_levels.h"
@@ -50,10 +51,19 @@ bool PrepareFloatPool(Node& node, NamedKernel kernel) {
   return node.Emit(kernel, params, input, output);
 }
 
+MIDGE_NOINLINE bool HasWordOfChannels(const Node& node) {
+  return node.input(0).last_dim() >= dsp::kMinPoolChannels;
+}
+
+MIDGE_INLINE bool UsesDsp(const Node& node) {
+  return node.target().isa == Isa::kDsp && HasWordOfChannels(node);
+}
+
 }  // namespace
 
 bool PrepareAveragePoolInt8(Node& node) {
-  return PrepareIntegerPool(node, MIDGE_KERNEL(portable::AveragePoolInt8));
+  return PrepareIntegerPool(node, UsesDsp(node) ? MIDGE_KERNEL(dsp::AveragePoolInt8)
+                                                : MIDGE_KERNEL(portable::AveragePoolInt8));
 }
 
 bool PrepareAveragePoolUint8(Node& node) {
@@ -69,7 +79,8 @@ bool PrepareAveragePoolFloat32(Node& node) {
 }
 
 bool PrepareMaxPoolInt8(Node& node) {
-  return PrepareIntegerPool(node, MIDGE_KERNEL(portable::MaxPoolInt8));
+  return PrepareIntegerPool(
+      node, UsesDsp(node) ? MIDGE_KERNEL(dsp::MaxPoolInt8) : MIDGE_KERNEL(portable::MaxPoolInt8));
 }
 
 bool PrepareMaxPoolUint8(Node& node) {

@@ -1,0 +1,418 @@
+#include "kernels/dsp/depthwise.h"
+
+#include "kernels/dsp/fast_scale.h"
+#include "kernels/dsp/planes.h"
+#include "kernels/portable/copy.h"
+#include "kernels/portable/depthwise.h"
+
+namespace midge::dsp {
+namespace {
+
+using namespace matrix_operand;
+using Params = TiledDepthwiseParams;
+
+constexpr uint32_t kBlockBytes = kBlockOutputs * 4;
+
+// Fills the records of `count` channels, all but their links.
+using Stage = void (*)(const Call& call, uint32_t channel, uint32_t count, uint8_t* records);
+
+// What differs between the kernels.
+struct Variant {
+  FilterLoop filter_by_stride[2];
+  Stage stage;
+  Gather gather_words;
+  Gather gather_channel;
+  void (*clamp)(const Params& params, uint8_t* values, uint32_t bytes);
+};
+
+struct Tile {
+  GatherJob gather;
+  FilterJob filter;
+  ScatterJob scatter;
+  const uint8_t* source;
+  uint8_t* target;
+};
+
+MIDGE_INLINE const WindowAxis& Along(const Params& params) {
+  return params.tiling.transposed != 0 ? params.shape.window.y : params.shape.window.x;
+}
+
+MIDGE_INLINE const WindowAxis& Across(const Params& params) {
+  return params.tiling.transposed != 0 ? params.shape.window.x : params.shape.window.y;
+}
+
+MIDGE_INLINE uint8_t* RecordsOf(const Call& call) {
+  const DepthwiseTiling& tiling = call.params<Params>().tiling;
+  return call.operand<uint8_t>(kScratch) + tiling.planes * tiling.plane_bytes;
+}
+
+// ---- Records. ----
+
+// Writes what all channels share: the links, and zeros for the taps that segments leave over.
+MIDGE_NOINLINE void LinkRecords(const Call& call) {
+  const auto& params = call.params<Params>();
+  const DepthwiseTiling& tiling = params.tiling;
+  const WindowAxis& along = Along(params);
+  const WindowAxis& across = Across(params);
+  uint8_t* end = RecordsOf(call);
+  portable::FillBytes(end, 0, Bits(tiling.results_offset - tiling.planes * tiling.plane_bytes));
+  for (uint32_t record = 0; record < tiling.records; ++record) {
+    end += sizeof(RecordHeader);
+    int32_t previous = 0;
+    for (int32_t line = 0; line < across.taps; ++line) {
+      for (int32_t tap = 0; tap < along.taps; tap += tiling.segment_taps) {
+        const int32_t place = 2 * (line * across.dilation * tiling.pitch + tap * along.dilation);
+        if (place != 0) StoreUnaligned(end - 2, static_cast<int16_t>(place - previous));
+        previous = place;
+        end += tiling.segment_bytes;
+      }
+    }
+    StoreUnaligned(end - 2, static_cast<int16_t>(-previous));
+  }
+}
+
+struct TapSteps {
+  uint32_t along;
+  uint32_t across;
+};
+
+MIDGE_INLINE TapSteps StepsInFilter(const Params& params) {
+  const uint32_t column = params.shape.output_channels;
+  const uint32_t row = column * Bits(params.shape.window.x.taps);
+  return params.tiling.transposed != 0 ? TapSteps{row, column} : TapSteps{column, row};
+}
+
+MIDGE_INLINE void CopyThreeTaps(const int8_t* taps, uint32_t step, uint8_t* segment) {
+  const int16_t first = taps[0];
+  const int16_t second = taps[step];
+  const int16_t third = taps[2 * step];
+  StoreUnaligned(segment, first);
+  StoreUnaligned(segment + 2, second);
+  StoreUnaligned(segment + 4, third);
+}
+
+MIDGE_NOINLINE void Stage3x3Taps(const Call& call, uint32_t channel, uint32_t count,
+                                 uint8_t* records) {
+  const TapSteps steps = StepsInFilter(call.params<Params>());
+  const int8_t* taps = call.operand<const int8_t>(kFilter) + channel;
+  const int8_t* end = taps + count;
+  do {
+    uint8_t* segments = records + sizeof(RecordHeader);
+    CopyThreeTaps(taps, steps.along, segments);
+    CopyThreeTaps(taps + steps.across, steps.along, segments + kShortSegmentBytes);
+    CopyThreeTaps(taps + 2 * steps.across, steps.along, segments + 2 * kShortSegmentBytes);
+    records += kRecord3x3Bytes;
+  } while (++taps != end);
+}
+
+MIDGE_NOINLINE void StageTaps(const Call& call, uint32_t channel, uint32_t /*count*/,
+                              uint8_t* record) {
+  const auto& params = call.params<Params>();
+  const TapSteps steps = StepsInFilter(params);
+  const uint32_t segment_taps = params.tiling.segment_taps;
+  const int8_t* filter = call.operand<const int8_t>(kFilter) + channel;
+  uint8_t* segment = record + sizeof(RecordHeader);
+  for (uint32_t line = 0; line < Bits(Across(params).taps); ++line) {
+    uint32_t index = line * steps.across;
+    for (uint32_t left = Bits(Along(params).taps); left > 0;) {
+      const uint32_t count = Min(left, segment_taps);
+      if (count >= 3) {
+        CopyThreeTaps(filter + index, steps.along, segment);
+      } else {
+        StoreUnaligned(segment, int16_t{filter[index]});
+      }
+      index += count * steps.along;
+      StoreUnaligned(segment + 2 * (count - 1), int16_t{filter[index - steps.along]});
+      left -= count;
+      segment += params.tiling.segment_bytes;
+    }
+  }
+}
+
+template <Stage kStageTaps>
+void StageInt8(const Call& call, uint32_t channel, uint32_t count, uint8_t* records) {
+  const auto* bias = call.operand<const int32_t>(kBias);
+  const auto* scales = call.operand<const FastScale>(kScales);
+  const int32_t nudge = call.params<Params>().levels.nudge;
+  uint8_t* record = records;
+  uint32_t index = channel;
+  do {
+    const FastScale scale = scales[index];
+    if (bias != nullptr) StoreWord(record, bias[index]);
+    StoreWord(record + 4, scale.fraction);
+    StoreWord(record + 8, scale.power - nudge);
+    record += kRecord3x3Bytes;
+  } while (++index != channel + count);
+  kStageTaps(call, channel, count, records);
+}
+
+MIDGE_NOINLINE void StageInt16Headers(const Call& call, uint32_t channel, uint32_t count,
+                                      uint8_t* records) {
+  for (const uint32_t end = channel + count; channel != end; ++channel) {
+    const int64_t bias = portable::WideBias(call.operand<const uint8_t>(kBias),
+                                            call.params<Params>().levels.bias_bytes, channel);
+    MakeInt16Header(bias, call.operand<const Scale>(kScales)[channel],
+                    *reinterpret_cast<RecordHeader*>(records));
+    records += kRecord3x3Bytes;
+  }
+}
+
+template <Stage kStageTaps>
+void StageInt16(const Call& call, uint32_t channel, uint32_t count, uint8_t* records) {
+  StageInt16Headers(call, channel, count, records);
+  kStageTaps(call, channel, count, records);
+}
+
+// ---- Tiles. ----
+
+// The inputs that a tile reads along one axis.
+struct Reach {
+  uint32_t padding;  // Before the first.
+  uint32_t first;
+  uint32_t count;
+};
+
+MIDGE_INLINE Reach ReachOf(const WindowAxis& axis, uint32_t position, uint32_t outputs) {
+  const int32_t start = Signed(position) * axis.stride - axis.padding;
+  const int32_t first = Max<int32_t>(start, 0);
+  const int32_t end = Min(start + SpanOf(axis, Signed(outputs)), axis.input);
+  return {Bits(first - start), Bits(first), Bits(Max<int32_t>(end - first, 0))};
+}
+
+// Sets the fields that are the same for every tile.
+MIDGE_NOINLINE void StartTiles(const Call& call, Tile& tile) {
+  const auto& params = call.params<Params>();
+  const DepthwiseTiling& tiling = params.tiling;
+  const bool transposed = tiling.transposed != 0;
+  const uint32_t input_pixel = params.shape.input_channels * tiling.value_bytes;
+  const uint32_t input_row = input_pixel * Bits(params.shape.window.x.input);
+  const uint32_t output_pixel = params.shape.output_channels * tiling.value_bytes;
+  const uint32_t output_row = output_pixel * Bits(params.shape.window.x.output);
+  tile.gather.first = nullptr;
+  tile.gather.plane_bytes = tiling.plane_bytes;
+  tile.gather.pixel_step = transposed ? input_row : input_pixel;
+  tile.gather.line_step = transposed ? input_pixel : input_row;
+  tile.gather.zero_point = params.levels.input_zero_point;
+  tile.gather.pitch_bytes = 2 * tiling.pitch;
+  tile.filter.record = RecordsOf(call);
+  tile.filter.zero_point = params.levels.output_zero_point;
+  tile.filter.plane_step = tiling.planes > 1 ? tiling.plane_bytes : 0;
+  tile.scatter.results = call.operand<uint8_t>(kScratch) + tiling.results_offset;
+  tile.scatter.pixel_step = transposed ? output_row : output_pixel;
+  tile.scatter.line_step = transposed ? output_pixel : output_row;
+}
+
+MIDGE_INLINE void PlaceOutputs(const Params& params, uint32_t width, uint32_t lines, Tile& tile) {
+  const uint32_t pitch = params.tiling.pitch;
+  const uint32_t blocks = TileBlocks(params.shape.window, pitch, width, lines);
+  const uint32_t line_blocks = BlocksFor(width);
+  const bool as_one_line = blocks < lines * line_blocks;
+  tile.filter.total_bytes = blocks * kBlockBytes;
+  tile.filter.line_bytes = (as_one_line ? blocks : line_blocks) * kBlockBytes;
+  tile.filter.line_skip = 2 * (Across(params).stride * Signed(pitch) -
+                               Along(params).stride * Signed(line_blocks * kBlockOutputs));
+  tile.scatter.results_pitch = as_one_line ? 4 * pitch : tile.filter.line_bytes;
+  tile.scatter.width = width;
+  tile.scatter.lines = lines;
+}
+
+// Places the largest tile that starts at `pixel`, and pads its planes. Returns how far the tile's
+// target had to be moved up.
+//
+// A tile's first channels are written before its last are read. Where its output overlaps its
+// input, each channel must therefore land on the same channel of the input.
+MIDGE_NOINLINE uint32_t PlaceTile(const Call& call, uint32_t pixel, Tile& tile) {
+  const auto& params = call.params<Params>();
+  const DepthwiseTiling& tiling = params.tiling;
+  const auto& [y, x] = params.shape.window;
+  const uint32_t width = Bits(x.output);
+  const uint32_t column = pixel % width;
+  const uint32_t batch = pixel / width / Bits(y.output);
+  const uint32_t row = pixel / width - batch * Bits(y.output);
+  const uint32_t left = call.end - pixel;
+  const uint32_t columns = Min<uint32_t>(Min(width - column, left), tiling.columns);
+  const uint32_t rows =
+      columns < width ? 1 : Min<uint32_t>(Min(Bits(y.output) - row, left / width), tiling.rows);
+  const bool transposed = tiling.transposed != 0;
+  PlaceOutputs(params, transposed ? rows : columns, transposed ? columns : rows, tile);
+
+  const Reach down = ReachOf(y, row, rows);
+  const Reach right = ReachOf(x, column, columns);
+  const uint32_t pixel_bytes = params.shape.input_channels * tiling.value_bytes;
+  const uint32_t output_bytes = params.shape.output_channels * tiling.value_bytes;
+  tile.target = call.operand<uint8_t>(kOutput) + pixel * output_bytes;
+
+  auto* planes = call.operand<uint8_t>(kScratch);
+  const bool inside = down.count != 0 && right.count != 0;
+  const uint32_t padding = transposed ? right.padding * tiling.pitch + down.padding
+                                      : down.padding * tiling.pitch + right.padding;
+  uint8_t* first = planes + (inside ? 2 * padding : 0);
+  const uint32_t inputs = transposed ? down.count : right.count;
+  const uint32_t lines = !inside ? 0 : transposed ? right.count : down.count;
+  if (first != tile.gather.first || inputs != tile.gather.width || lines != tile.gather.lines) {
+    tile.gather.first = first;
+    tile.gather.width = inputs;
+    tile.gather.lines = lines;
+    portable::FillBytes(planes, 0, tiling.planes * tiling.plane_bytes);
+  }
+  if (!inside) return 0;
+
+  const uint32_t corner = (batch * Bits(y.input) + down.first) * Bits(x.input) + right.first;
+  tile.source = call.operand<const uint8_t>(kInput) + corner * pixel_bytes;
+  const uintptr_t gap =
+      reinterpret_cast<uintptr_t>(tile.source) - reinterpret_cast<uintptr_t>(tile.target);
+  const uint32_t written = rows * columns * output_bytes;
+  const uint32_t read = ((down.count - 1) * Bits(x.input) + right.count) * pixel_bytes;
+  if (pixel_bytes != output_bytes || gap + read >= uintptr_t{written} + read) return 0;
+  const auto shift = static_cast<uint32_t>(gap + read) % pixel_bytes;
+  tile.target += shift;
+  return shift;
+}
+
+MIDGE_INLINE void FilterTile(const Call& call, const Variant& variant, Tile& tile) {
+  const auto& params = call.params<Params>();
+  const DepthwiseTiling& tiling = params.tiling;
+  const uint32_t depth = params.shape.output_channels;
+  const uint32_t size = tiling.value_bytes;
+  const uint32_t lanes = 4 >> (size - 1);
+  const FilterLoop filter = variant.filter_by_stride[Along(params).stride - 1];
+  auto* planes = call.operand<uint8_t>(kScratch);
+  for (uint32_t channel = 0, count = 0; channel < depth; channel += count) {
+    if (tiling.planes > 1) {
+      // The last word is read early, so that it stays inside the pixel.
+      count = Min(lanes, depth - channel);
+      if (tile.gather.lines != 0) {
+        variant.gather_words(tile.gather, tile.source + (channel + count) * size - 4);
+      }
+      tile.filter.plane = planes + (lanes - count) * tiling.plane_bytes;
+    } else {
+      const uint32_t multiplier = depth / params.shape.input_channels;
+      count = Min(lanes, multiplier - channel % multiplier);
+      if (tile.gather.lines != 0 && channel % multiplier == 0) {
+        variant.gather_channel(tile.gather, tile.source + channel / multiplier * size);
+      }
+      tile.filter.plane = planes;
+    }
+    tile.filter.results = planes + tiling.results_offset;
+    tile.filter.channels = Min<uint32_t>(count, tiling.records);
+    for (uint32_t lane = 0;;) {
+      variant.stage(call, channel + lane, tile.filter.channels,
+                    const_cast<uint8_t*>(tile.filter.record));
+      filter(tile.filter);
+      lane += tile.filter.channels;
+      if (lane == count) break;
+      tile.filter.plane += tile.filter.plane_step;
+      tile.filter.results += size;
+    }
+    Scatter(tile.scatter, tile.target + channel * size, count * size);
+  }
+}
+
+Outcome Convolve(const Call& call, const Variant& variant) {
+  const auto& params = call.params<Params>();
+  Tile tile;
+  StartTiles(call, tile);
+  LinkRecords(call);
+  for (uint32_t pixel = call.begin; pixel < call.end;) {
+    const uint32_t shift = PlaceTile(call, pixel, tile);
+    FilterTile(call, variant, tile);
+    const uint32_t pixels = tile.scatter.width * tile.scatter.lines;
+    const uint32_t bytes = pixels * params.shape.output_channels * params.tiling.value_bytes;
+    if (shift != 0) portable::CopyBytes(tile.target - shift, tile.target, bytes);
+    variant.clamp(params, tile.target - shift, bytes);
+    pixel += pixels;
+  }
+  return Outcome::kDone;
+}
+
+void ClampInt8(const Params& params, uint8_t* values, uint32_t bytes) {
+  ClampBytes(reinterpret_cast<int8_t*>(values), bytes, params.levels.min, params.levels.max);
+}
+
+// In each signed halfword, that of `value` clamped.
+MIDGE_INLINE int32_t ClampHalves(int32_t value, int32_t low, int32_t high) {
+#if MIDGE_DSP_ASM
+  int32_t spare;
+  __asm__("ssub16 %1, %0, %2\n\tsel %0, %0, %2\n\tssub16 %1, %0, %3\n\tsel %0, %3, %0"
+          : "+&r"(value), "=&r"(spare)
+          : "r"(low), "r"(high)
+          : "cc");
+  return value;
+#else
+  return Pair(Clamp(Bottom(value), Top(low), Top(high)), Clamp(Top(value), Top(low), Top(high)));
+#endif
+}
+
+void ClampInt16(const Params& params, uint8_t* values, uint32_t bytes) {
+  if (params.levels.min == INT16_MIN && params.levels.max == INT16_MAX) return;
+  const int32_t low = BothHalves(params.levels.min);
+  const int32_t high = BothHalves(params.levels.max);
+  const uint8_t* end = values + bytes;
+  for (; (end - values) % 8 != 0; values += 2) {
+    const int32_t value = LoadUnaligned<int16_t>(values);
+    StoreUnaligned(values, static_cast<int16_t>(ClampHalves(value, low, high)));
+  }
+  if (values == end) return;
+  do {
+    const int32_t first = LoadWord(values);
+    const int32_t second = LoadWord(values + 4);
+    StoreWord(values, ClampHalves(first, low, high));
+    StoreWord(values + 4, ClampHalves(second, low, high));
+  } while ((values += 8) != end);
+}
+
+}  // namespace
+
+// RequantizeWide is (value * multiplier + half) >> bits. With the multiplier scaled up by 2^up, the
+// product's high word is that quotient times a power of two. The bias's bits from 32 - up on add a
+// whole number to the high word, and the rest fit beside the sum.
+bool MakeInt16Header(int64_t bias, Scale scale, RecordHeader& header) {
+  const int32_t multiplier = Min<int32_t>(((scale.multiplier >> 15) + 1) >> 1, INT16_MAX);
+  const int32_t bits = multiplier != 0 ? 15 - scale.shift : 17;
+  if (bits < 17) return false;
+  const int32_t up = Max<int32_t>(33 - bits, 2);
+  const int32_t shift = bits + up - 32;
+  const int64_t coarse = multiplier != 0 ? bias >> (32 - up) : 0;
+  if (coarse < INT16_MIN || coarse > INT16_MAX) return false;
+  header = {Signed(static_cast<uint32_t>(bias) << up >> up), multiplier << up,
+            static_cast<int32_t>(coarse) * multiplier + (1 << (shift - 1)), shift};
+  return true;
+}
+
+Outcome Depthwise3x3Int8(Call& call) {
+  static constexpr Variant kVariant = {{Filter3x3Int8, Filter3x3Stride2Int8},
+                                       StageInt8<Stage3x3Taps>,
+                                       GatherWordsInt8,
+                                       GatherChannelInt8,
+                                       ClampInt8};
+  return Convolve(call, kVariant);
+}
+
+Outcome DepthwiseInt8(Call& call) {
+  static constexpr Variant kVariant = {{FilterInt8, FilterStride2Int8},
+                                       StageInt8<StageTaps>,
+                                       GatherWordsInt8,
+                                       GatherChannelInt8,
+                                       ClampInt8};
+  return Convolve(call, kVariant);
+}
+
+Outcome Depthwise3x3Int16(Call& call) {
+  static constexpr Variant kVariant = {{Filter3x3Int16, nullptr},
+                                       StageInt16<Stage3x3Taps>,
+                                       GatherWordsInt16,
+                                       GatherChannelInt16,
+                                       ClampInt16};
+  return Convolve(call, kVariant);
+}
+
+Outcome DepthwiseInt16(Call& call) {
+  static constexpr Variant kVariant = {{FilterInt16, FilterStride2Int16},
+                                       StageInt16<StageTaps>,
+                                       GatherWordsInt16,
+                                       GatherChannelInt16,
+                                       ClampInt16};
+  return Convolve(call, kVariant);
+}
+
+}  // namespace midge::dsp

@@ -1,0 +1,78 @@
+// Integer depthwise convolution for the DSP extension.
+//
+// SMLAD adds two products of one channel, but NHWC keeps different channels side by side. So these
+// kernels cut the output into tiles, and take a word's worth of channels at a time: they widen the
+// tile's inputs into a padded plane for each channel, slide that channel's filter over it, and
+// spread the results over the output. Padding, zero points and odd sizes cost the inner loop
+// nothing.
+//
+// The operands are matrix_operand's. The output may overlap the input by WindowLead, if there is
+// one input channel or as many as in the output.
+#pragma once
+
+#include <stdint.h>
+
+#include "kernels/call.h"
+#include "kernels/dsp/depthwise_filter.h"
+#include "kernels/fixed_point.h"
+#include "kernels/spatial_params.h"
+
+namespace midge::dsp {
+
+// A tile is whole rows of the output, or part of one. Scratch holds planes, records and results.
+struct DepthwiseTiling {
+  uint8_t rows;
+  uint8_t columns;
+  // The lines of a plane run down the image's columns. The stride along a line is 1 or 2.
+  uint8_t transposed;
+  uint8_t value_bytes;
+  uint8_t planes;        // A word's worth, or 1 to take the input a channel at a time.
+  uint8_t records;       // A word's worth for the 3x3 kernels; else 1.
+  uint8_t segment_taps;  // How many of a line's taps share a segment.
+  uint8_t segment_bytes;
+  uint16_t pitch;  // Of a plane, in halfwords: even, and no less than the window's span.
+  uint16_t plane_bytes;
+  uint16_t results_offset;
+  uint16_t scratch_bytes;
+};
+
+// It starts as the portable kernels' params do.
+struct TiledDepthwiseParams {
+  DepthwiseShape shape;
+  DepthwiseLevels levels;
+  DepthwiseTiling tiling;
+};
+
+// These read a table of FastScale.
+Outcome Depthwise3x3Int8(Call& call);
+Outcome DepthwiseInt8(Call& call);
+
+// These read a table of Scale. MakeInt16Header must accept every channel, and a window may have at
+// most kMaxInt16Taps. The 3x3 kernel takes a stride of 1 along a line.
+Outcome Depthwise3x3Int16(Call& call);
+Outcome DepthwiseInt16(Call& call);
+
+// Keeps a sum of products below 2^30.
+inline constexpr uint32_t kMaxInt16Taps = 255;
+
+// Gives the bits of RequantizeWide(sum + bias, scale) in 32-bit arithmetic, if that can be done.
+bool MakeInt16Header(int64_t bias, Scale scale, RecordHeader& header);
+
+// The inputs that `outputs` neighbouring positions of the window cover.
+constexpr int32_t SpanOf(const WindowAxis& axis, int32_t outputs) {
+  return (outputs - 1) * axis.stride + (axis.taps - 1) * axis.dilation + 1;
+}
+
+constexpr uint32_t BlocksFor(uint32_t outputs) {
+  return (outputs + kBlockOutputs - 1) / kBlockOutputs;
+}
+
+// With strides of 1 a plane can be filtered as one long line, wasting only the outputs between its
+// lines. This gives the blocks of the cheaper way.
+inline uint32_t TileBlocks(const Window& window, uint32_t pitch, uint32_t width, uint32_t lines) {
+  const uint32_t by_line = lines * BlocksFor(width);
+  if (window.x.stride != 1 || window.y.stride != 1) return by_line;
+  return Min(by_line, BlocksFor((lines - 1) * pitch + width));
+}
+
+}  // namespace midge::dsp

@@ -1,0 +1,144 @@
+#include "ops/spatial/depthwise_tiling.h"
+
+#include "ops/matrix/window.h"
+
+namespace midge {
+namespace {
+
+using dsp::DepthwiseTiling;
+
+// Past these limits a layer takes the portable kernel. They keep every size below in range.
+constexpr int32_t kMaxSpan = 256;
+constexpr int32_t kMaxStride = 16;
+constexpr uint32_t kMaxScratch = 4096;
+constexpr uint32_t kMaxTileSide = 120;
+
+constexpr uint32_t kUnusable = UINT32_MAX;
+
+constexpr uint32_t DivideUp(uint32_t value, uint32_t divisor) {
+  return (value + divisor - 1) / divisor;
+}
+
+constexpr uint32_t Unsigned(int32_t value) { return static_cast<uint32_t>(value); }
+
+// The channels in a word.
+constexpr uint8_t LanesOf(const DepthwiseTiling& tiling) { return tiling.value_bytes == 1 ? 4 : 2; }
+
+// Larger tiles widen fewer inputs twice. Their scratch is mostly paid for by what overlap saves.
+MIDGE_NOINLINE uint32_t ScratchBudget(const DepthwiseShape& shape, uint32_t value_bytes) {
+  constexpr uint32_t kLeast = 384;
+  constexpr uint32_t kMost = 2304;
+  const auto& [y, x] = shape.window;
+  const uint32_t input_pixel = shape.input_channels * value_bytes;
+  const uint32_t output_pixel = shape.output_channels * value_bytes;
+  const uint32_t input = Unsigned(y.input * x.input) * input_pixel;
+  const uint32_t output = Unsigned(y.output * x.output) * output_pixel;
+  const uint32_t lead = WindowLead(shape.window, 1, input_pixel, output_pixel);
+  const uint32_t saved =
+      TilesMayOverlap(shape) ? Min(input, output - Min(lead, output)) : Min(input, output) / 4;
+  return Min(kLeast + saved / 4 * 3, kMost);
+}
+
+// Lays out the scratch for the tiling's rows, columns and direction. Returns its size, and sets
+// `cost` to an estimate of a Cortex-M4's cycles for one output.
+uint32_t LayOut(const Window& window, DepthwiseTiling& tiling, uint32_t& cost) {
+  const bool transposed = tiling.transposed != 0;
+  const WindowAxis& along = transposed ? window.y : window.x;
+  const WindowAxis& across = transposed ? window.x : window.y;
+  const uint8_t width = transposed ? tiling.rows : tiling.columns;
+  const uint8_t lines = transposed ? tiling.columns : tiling.rows;
+  const int32_t span = dsp::SpanOf(along, width);
+  const uint32_t input_lines = Unsigned(dsp::SpanOf(across, lines));
+  // The padding after one whole line also serves before the next.
+  const int32_t after = span - along.padding - along.input;
+  const int32_t shared = width == along.output ? Clamp<int32_t>(after, 0, along.padding) : 0;
+  const uint32_t pitch = RoundUp(Unsigned(Max(span - shared, dsp::SpanOf(along, 1))), 2);
+  const uint32_t plane_bytes = 2 * (input_lines * pitch + RoundUp(Unsigned(shared), 2));
+  const uint32_t segments =
+      Unsigned(across.taps) * DivideUp(Unsigned(along.taps), tiling.segment_taps);
+  // The records are what the last block reads past the planes.
+  const uint32_t record_bytes =
+      Max<uint32_t>(uint32_t{sizeof(dsp::RecordHeader)} + segments * tiling.segment_bytes, 32);
+  const uint32_t results_offset = tiling.planes * plane_bytes + tiling.records * record_bytes;
+  const uint32_t blocks = dsp::TileBlocks(window, pitch, width, lines);
+  const uint32_t bytes = results_offset + blocks * dsp::kBlockOutputs * 4;
+
+  tiling.pitch = static_cast<uint16_t>(pitch);
+  tiling.plane_bytes = static_cast<uint16_t>(plane_bytes);
+  tiling.results_offset = static_cast<uint16_t>(results_offset);
+  tiling.scratch_bytes = static_cast<uint16_t>(bytes);
+  cost = (blocks * (segments * 26 + 40) + input_lines * (2 * pitch + 10) + segments * 20 + 120) /
+         (uint32_t{width} * lines);
+  return bytes;
+}
+
+// Shrinks the tiles until they fit the budget, or are a single block. Returns their cost.
+uint32_t FitTiles(const Window& window, uint32_t budget, int32_t max_3x3_stride,
+                  DepthwiseTiling& tiling) {
+  const WindowAxis& along = tiling.transposed != 0 ? window.y : window.x;
+  if (along.stride > 2) return kUnusable;
+  const bool is_3x3 = window.x.taps == 3 && window.y.taps == 3 && along.dilation == 1 &&
+                      along.stride <= max_3x3_stride;
+  const bool long_segments = along.stride == 2 && !is_3x3;
+  tiling.records = is_3x3 ? LanesOf(tiling) : 1;
+  tiling.segment_taps = along.dilation > 1 ? 1 : long_segments ? 4 : 3;
+  tiling.segment_bytes = long_segments ? dsp::kLongSegmentBytes : dsp::kShortSegmentBytes;
+
+  const uint32_t height = Unsigned(window.y.output);
+  const uint32_t width = Unsigned(window.x.output);
+  uint32_t rows = width <= kMaxTileSide ? Min(height, kMaxTileSide) : 1;
+  uint32_t columns = Min(width, kMaxTileSide);
+  for (;;) {
+    // As many tiles as before, of even sizes.
+    rows = DivideUp(height, DivideUp(height, rows));
+    columns = Min(dsp::BlocksFor(DivideUp(width, DivideUp(width, columns))) * dsp::kBlockOutputs,
+                  columns);
+    tiling.rows = static_cast<uint8_t>(rows);
+    tiling.columns = static_cast<uint8_t>(columns);
+    uint32_t cost = 0;
+    const uint32_t bytes = LayOut(window, tiling, cost);
+    if (bytes <= budget) return cost;
+    if (rows > 1) {
+      --rows;
+    } else if (columns > dsp::kBlockOutputs) {
+      columns = (dsp::BlocksFor(columns) - 1) * dsp::kBlockOutputs;
+    } else {
+      return bytes <= kMaxScratch ? cost : kUnusable;
+    }
+  }
+}
+
+bool WithinLimits(const WindowAxis& axis) {
+  return axis.stride <= kMaxStride && dsp::SpanOf(axis, 1) <= kMaxSpan;
+}
+
+}  // namespace
+
+bool ChooseTiling(uint8_t value_bytes, int32_t max_3x3_stride, dsp::TiledDepthwiseParams& params) {
+  const DepthwiseShape& shape = params.shape;
+  const Window& window = shape.window;
+  if (!WithinLimits(window.x) || !WithinLimits(window.y)) return false;
+  const uint32_t budget = ScratchBudget(shape, value_bytes);
+  DepthwiseTiling& tiling = params.tiling;
+  tiling.value_bytes = value_bytes;
+  const uint8_t lanes = LanesOf(tiling);
+  const bool by_words =
+      shape.input_channels == shape.output_channels && shape.input_channels >= lanes;
+  tiling.planes = by_words ? lanes : 1;
+
+  tiling.transposed = 1;
+  uint32_t cost = FitTiles(window, budget, max_3x3_stride, tiling);
+  tiling.transposed = 0;
+  const uint32_t upright_cost = FitTiles(window, budget, max_3x3_stride, tiling);
+  // Lines along rows also suit short ranges, so they win when it is close.
+  if (cost < upright_cost - upright_cost / 16 && cost != kUnusable) {
+    tiling.transposed = 1;
+    FitTiles(window, budget, max_3x3_stride, tiling);
+  } else {
+    cost = upright_cost;
+  }
+  const uint32_t portable_cost = 12 * Unsigned(window.x.taps * window.y.taps) + 100;
+  return cost < portable_cost;
+}
+
+}  // namespace midge

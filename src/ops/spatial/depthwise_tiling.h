@@ -1,0 +1,21 @@
+// Chooses the tiles of the DSP depthwise kernels, and lays out their scratch.
+#pragma once
+
+#include <stdint.h>
+
+#include "kernels/dsp/depthwise.h"
+
+namespace midge {
+
+// Fills params.tiling from params.shape, whose output must have been produced. Returns false if the
+// tiled kernels cannot take the layer, or would be slower than the portable one. A 3x3 window is
+// laid out for the 3x3 kernels if its stride along a line is at most `max_3x3_stride`.
+bool ChooseTiling(uint8_t value_bytes, int32_t max_3x3_stride, dsp::TiledDepthwiseParams& params);
+
+inline bool Is3x3(const dsp::DepthwiseTiling& tiling) { return tiling.records > 1; }
+
+inline bool TilesMayOverlap(const DepthwiseShape& shape) {
+  return shape.input_channels == 1 || shape.input_channels == shape.output_channels;
+}
+
+}  // namespace midge
