@@ -4,6 +4,7 @@
 
 #include <stddef.h>
 
+#include "kernels/dsp/simd.h"
 #include "kernels/portable/contract.h"
 
 namespace midge::dsp {
@@ -121,13 +122,18 @@ MIDGE_NOINLINE void StoreSums(const Contraction& job, const float* sums, uint32_
   const float max = job.params.max.real;
   const float* bias = job.bias != nullptr ? static_cast<const float*>(job.bias) + channel : kZeros;
   const uint32_t pitch = job.strip_step * job.params.channels;
-  for (uint32_t at = channel; pixels != 0; --pixels, at += pitch, sums += kChannels) {
-    const float* sum = sums;
-    const float* addend = bias;
-    float* to = output + at;
-    do {
-      *to++ = Clamp(*sum++ + *addend++, min, max);
-    } while (sum != sums + channels);
+  const auto store = [&](float* to, uint32_t i)
+                         MIDGE_INLINE_LAMBDA { to[i] = Clamp(sums[i] + bias[i], min, max); };
+  for (output += channel;; output += pitch, sums += kChannels) {
+    store(output, 0);
+    if (channels > 1) {
+      store(output, 1);
+      if (channels > 2) {
+        store(output, 2);
+        if (channels > 3) store(output, 3);
+      }
+    }
+    if (--pixels == 0) return;
   }
 }
 

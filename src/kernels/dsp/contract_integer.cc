@@ -255,26 +255,46 @@ void StoreInt16(Tile& tile) {
              tile.tiling.deep ? 0 : params.bias_bytes);
 }
 
+constexpr float kNoFloatBias = -0.0F;  // Unlike +0, it changes nothing that it is added to.
+
+template <typename Sum>
+MIDGE_NOINLINE void StorePixelFloats(const Tile& tile, const Sum* sum, float* output,
+                                     float input_scale) {
+  const Contraction& job = tile.job;
+  const float min = job.params.min.real;
+  const float max = job.params.max.real;
+  const float* scale = &portable::ChannelScale<float>(job, tile.first_channel);
+  const uint32_t scale_step = job.params.scale_step;
+  const uint32_t bias_step = job.params.bias_bytes / sizeof(float);
+  const float* bias =
+      bias_step != 0 ? static_cast<const float*>(job.bias) + tile.first_channel : &kNoFloatBias;
+  const float* const end = output + tile.channels;
+  do {
+    *output++ = Clamp(static_cast<float>(*sum) * *scale * input_scale + *bias, min, max);
+    sum += 2;
+    scale += scale_step;
+    bias += bias_step;
+  } while (output != end);
+}
+
 void StoreFloats(Tile& tile) {
   const Contraction& job = tile.job;
-  const ContractionParams& params = job.params;
-  const float min = params.min.real;
-  const float max = params.max.real;
-  const auto* bias = static_cast<const float*>(job.bias);
-  const auto* scales = static_cast<const float*>(job.scales);
-  const uint32_t end = tile.first_channel + tile.channels;
-  for (uint32_t slot = 0; slot < tile.pixels; ++slot) {
+  Footprint footprint;
+  footprint.strip = 0;
+  for (uint32_t slot = 0; slot < tile.pixels; ++slot, --footprint.strip) {
     const uint32_t pixel = tile.PixelOf(slot);
-    Footprint footprint;
-    FindFootprint(job, pixel, footprint);
-    const float input_scale = portable::InputScale(job, footprint);
-    float* output = static_cast<float*>(job.output) + pixel * params.channels;
-    uint32_t index = tile.IndexOf(slot);
-    for (uint32_t channel = tile.first_channel; channel < end; ++channel, index += 2) {
-      const float sum = tile.tiling.deep ? static_cast<float>(tile.totals[index])
-                                         : static_cast<float>(tile.sums[index]);
-      output[channel] = portable::FinishFloat(
-          sum * scales[channel * params.scale_step] * input_scale, bias, channel, min, max);
+    if (footprint.strip == 0) {
+      FindFootprint(job, pixel, footprint);
+    } else if (job.params.pairing < Pairing::kWindow) {
+      ++footprint.block;
+    }
+    const float scale = portable::InputScale(job, footprint);
+    auto* output =
+        static_cast<float*>(job.output) + (pixel * job.params.channels + tile.first_channel);
+    if (tile.tiling.deep) {
+      StorePixelFloats(tile, tile.totals + tile.IndexOf(slot), output, scale);
+    } else {
+      StorePixelFloats(tile, tile.sums + tile.IndexOf(slot), output, scale);
     }
   }
 }

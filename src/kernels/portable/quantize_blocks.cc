@@ -25,17 +25,21 @@ Outcome QuantizeBlocks(Call& call) {
     const float* const end = input + params.block_size;
     Magnitude largest;
     largest.bits = kLeastBits;
-    for (const float* value = input; value != end; ++value) {
-      largest.bits = Max(largest.bits, Magnitude{*value}.bits & INT32_MAX);
-    }
+    const float* value = input;
+    do {
+      largest.bits = Max(largest.bits, Magnitude{*value++}.bits & INT32_MAX);
+    } while (value != end);
     scales[block] = largest.real / INT16_MAX;
-    const float inverse = INT16_MAX / largest.real;
-    const bool finite = largest.bits < kInfinityBits;
-    for (; input != end; ++input) {
-      // Made positive, so that the cast rounds down.
-      const float raised = finite ? Unfused(*input * inverse) + 32768.5F : 32768.0F;
-      *output++ = static_cast<int16_t>(static_cast<int32_t>(raised) - 32768);
+    if (largest.bits >= kInfinityBits) {
+      for (; input != end; ++input) *output++ = 0;
+      continue;
     }
+    const float inverse = INT16_MAX / largest.real;
+    do {
+      // Made positive, so that the cast rounds down.
+      const float raised = Unfused(*input++ * inverse) + 32768.5F;
+      *output++ = static_cast<int16_t>(static_cast<int32_t>(raised) - 32768);
+    } while (input != end);
   }
   return Outcome::kDone;
 }
