@@ -306,6 +306,18 @@ def batch_matmul_by_constant(rng, form):
 
 
 @case
+def batch_matmul_int16_scales(rng):
+    """Shifts on both sides of a word's width."""
+    m = Model()
+    a, b = m.input([3, 7], "int16", Quant(1.0)), m.input([5, 7], "int16", Quant(1.0))
+    bits = between(rng, 8, 15)
+    for shift in (2 * bits - 16, 2 * bits - 13, 16, 17, 18, 31):
+        y = m.tensor([3, 5], "int16", Quant(2.0**shift * rng.uniform(0.5, 1)))
+        m.output(m.op("BATCH_MATMUL", [a, b], y, adj_y=True))
+    return Case(m, [values >> (15 - bits) for values in random_inputs(rng, m)])
+
+
+@case
 def batch_matmul_of_rank_6(rng):
     m = Model()
     a, b = m.input([2, 1, 3, 1, 2, 3]), m.input([2, 2, 1, 2, 3, 4])
@@ -439,6 +451,13 @@ def test_int16_batch_matmul_must_be_symmetric():
     a = m.input([2, 2], "int16", Quant(0.01))
     m.op("BATCH_MATMUL", [a, m.input([2, 2], "int16", Quant(0.01, 7))], m.like(a))
     assert_refused(m, "zero point 7", "symmetric")
+
+
+def test_int16_batch_matmul_takes_one_scale():
+    m = Model()
+    a = m.input([2, 2], "int16", Quant(0.01))
+    m.op("BATCH_MATMUL", [a, m.input([2, 2], "int16", Quant([0.01, 0.02], 0, 1))], m.like(a))
+    assert_refused(m, "scale for each channel", "per tensor")
 
 
 def small_dense(form, bias_type=None, biases=3, output_type=None, output_scale=1.0):

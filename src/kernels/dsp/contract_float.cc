@@ -54,6 +54,8 @@ static_assert(offsetof(Block, sums) == 32);
 MIDGE_INLINE void AddRun(Block& block, const float* sums, uint32_t input, uint32_t filter) {
   register const float* r0 __asm__("r0") = sums;
   register uint32_t r6 __asm__("r6") = filter;
+  register Block* r10 __asm__("r10") = &block;
+  register uint32_t r11 __asm__("r11") = input;
   __asm__ volatile(
       "vldmia r0, {s16-s27}\n"
       "ldm %[block], {r0-r5, r8, r12}\n"
@@ -84,8 +86,8 @@ MIDGE_INLINE void AddRun(Block& block, const float* sums, uint32_t input, uint32
       "bne 3b\n"
       "4: add r0, %[block], #32\n"
       "vstmia r0, {s16-s27}\n"
-      : "+&r"(r0), "+&r"(r6)
-      : [block] "r"(&block), [input] "r"(input)
+      : "+r"(r0), "+r"(r6)
+      : [block] "r"(r10), [input] "r"(r11)
       : "r1", "r2", "r3", "r4", "r5", "r8", "r12", "s0", "s1", "s2", "s3", "s4", "s5", "s6", "s7",
         "s8", "s9", "s10", "s11", "s12", "s13", "s14", "s15", "s16", "s17", "s18", "s19", "s20",
         "s21", "s22", "s23", "s24", "s25", "s26", "s27", "s28", "cc", "memory");

@@ -14,7 +14,8 @@ namespace {
 // A chunk's products of an int16 and an int8 fit 32 bits. One pixel gets half the memory.
 constexpr uint32_t kMostChunk = 480;
 constexpr uint32_t kMostPairs = 8;
-constexpr uint32_t kRoomForPairs = 2048;
+constexpr uint32_t kLeastRoom = 512;
+constexpr uint32_t kMostRoom = 2048;
 
 // How a layer is cut up. Scratch holds the totals, the sums and the panel, in that order.
 struct Tiling {
@@ -306,7 +307,7 @@ uint32_t ChooseTile(ContractionParams& params) {
   const uint32_t pixel_bytes = RoundUp(tiling.chunk, 4) * 2 + tiling.block * (tiling.deep ? 12 : 4);
   // More pairs than one only spread the cost of starting a tile, so they get little memory.
   const uint32_t room =
-      Min(params.pixels * params.channels * params.output_bytes / 2, kRoomForPairs);
+      Clamp(params.pixels * params.channels * params.output_bytes / 2, kLeastRoom, kMostRoom);
   const uint32_t pairs = Clamp<uint32_t>(room / (2 * pixel_bytes), 1, kMostPairs);
   params.tile = static_cast<uint8_t>(Min(2 * pairs, params.pixels));
   return RoundUp(params.tile, 2) * pixel_bytes;
@@ -340,30 +341,6 @@ Outcome ContractHybrid(Call& call) {
   static constexpr Arithmetic kHybrid = {PackInt16, MultiplyPairByInt8, MultiplyLoneByInt8,
                                          StoreFloats, 2};
   return Contract(call, kHybrid);
-}
-
-Outcome ContractInt16(Call& call) {
-  const Contraction job(call);
-  const uint32_t depth = job.params.depth;
-  for (uint32_t pixel = job.first_pixel; pixel < job.end_pixel; ++pixel) {
-    Footprint footprint;
-    FindFootprint(job, pixel, footprint);
-    const int16_t* const row = static_cast<const int16_t*>(job.input) + footprint.input;
-    for (uint32_t channel = job.first_channel; channel < job.end_channel; ++channel) {
-      const int16_t* x = row;
-      const int16_t* w =
-          static_cast<const int16_t*>(job.filter) + (footprint.filter + channel * depth);
-      int64_t sum = 0;
-      for (uint32_t left = depth / 8; left != 0; --left, x += 8, w += 8) {
-        sum = Smlald(LoadWord(x + 2), LoadWord(w + 2), Smlald(LoadWord(x), LoadWord(w), sum));
-        sum = Smlald(LoadWord(x + 4), LoadWord(w + 4), sum);
-        sum = Smlald(LoadWord(x + 6), LoadWord(w + 6), sum);
-      }
-      while (x != row + depth) sum += int64_t{*x++} * *w++;
-      portable::StoreInteger(job, pixel, channel, sum, portable::ChannelScale<Scale>(job, channel));
-    }
-  }
-  return Outcome::kDone;
 }
 
 }  // namespace midge::dsp

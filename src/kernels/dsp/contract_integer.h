@@ -1,4 +1,4 @@
-// The integer kernels of kernels/portable/contract.h, for the DSP extension.
+// The kernels of kernels/portable/contract.h that have 8-bit weights, for the DSP extension.
 #pragma once
 
 #include <stdint.h>
@@ -10,7 +10,7 @@
 
 namespace midge::dsp {
 
-// Sets the tile for the next four kernels, and returns the bytes of scratch that they need: under
+// Sets the tile for these kernels, and returns the bytes of scratch that they need: under
 // 3.5 KB for any layer.
 uint32_t ChooseTile(ContractionParams& params);
 
@@ -19,10 +19,8 @@ FastScale MakeTableScale(Scale scale, Sums sums);
 
 Outcome ContractInt8(Call& call);
 Outcome ContractUint8(Call& call);
-// The zero points of input and filter must be 0 for these three.
+// The zero points of input and filter must be 0 for these two.
 Outcome ContractInt16x8(Call& call);
 Outcome ContractHybrid(Call& call);
-// For rows and batches only. It needs no scratch, and takes a table of Scale.
-Outcome ContractInt16(Call& call);
 
 }  // namespace midge::dsp

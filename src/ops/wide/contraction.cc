@@ -1,6 +1,7 @@
 #include "ops/wide/contraction.h"
 
 #include "kernels/dsp/contract_float.h"
+#include "kernels/dsp/contract_int16.h"
 #include "kernels/dsp/contract_integer.h"
 #include "kernels/portable/contract.h"
 #include "kernels/portable/quantize_blocks.h"
@@ -224,6 +225,7 @@ bool EmitInt16(Node& node, ContractionDraft& draft) {
   draft.params.sums = Sums::kWide;
   OutputScales scales;
   MIDGE_TRY(ReadIntegerOutput(node, draft, Type::kInt64, scales));
+  if (scales.per_channel()) return node.Fail(Reason::kPerChannelInt16, layer.filter);
   const NamedKernel kernel =
       HasDsp(node) ? MIDGE_KERNEL(dsp::ContractInt16) : MIDGE_KERNEL(portable::ContractInt16);
   return EmitWithPlainScales(node, draft, kernel, scales);
