@@ -51,7 +51,7 @@ MIDGE_INLINE void AddTwoRows(const int16_t* x, const int16_t* w, uint32_t apart,
 class WideScale {
  public:
   explicit WideScale(Scale scale)
-      : multiplier_(Bits(Min<int32_t>(scale.multiplier, 0x7FFF0000) + 0x8000) >> 16),
+      : multiplier_(portable::WideMultiplier(scale)),
         bits_(Bits(15 - scale.shift)),
         half_(uint64_t{1} << (bits_ - 1)) {}
 

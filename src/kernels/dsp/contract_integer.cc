@@ -314,8 +314,7 @@ uint32_t ChooseTile(ContractionParams& params) {
 }
 
 FastScale MakeTableScale(Scale scale, Sums sums) {
-  // RequantizeWide uses only the multiplier's top half.
-  const int32_t rounded = (Min<int32_t>(scale.multiplier, 0x7FFF0000) + 0x8000) & ~0xFFFF;
+  const int32_t rounded = Signed(portable::WideMultiplier(scale) << 16);
   return MakeFastScale(sums == Sums::kNarrow ? scale.multiplier : rounded, scale.shift);
 }
 

@@ -24,6 +24,11 @@ MIDGE_INLINE int64_t IntegerBias(const Contraction& job, uint32_t channel) {
   return bytes == 2 ? static_cast<const int16_t*>(job.bias)[channel] : 0;
 }
 
+// The 15 bits of a multiplier that RequantizeWide uses.
+constexpr uint32_t WideMultiplier(Scale scale) {
+  return static_cast<uint32_t>(Min<int32_t>(scale.multiplier, 0x7FFF0000) + 0x8000) >> 16;
+}
+
 // These turn a sum of products into its output.
 
 void StoreInteger(const Contraction& job, uint32_t pixel, uint32_t channel, int64_t sum,
