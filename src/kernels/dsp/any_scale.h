@@ -6,24 +6,22 @@
 
 namespace midge::dsp {
 
-class AnyScale {
- public:
+struct AnyScale {
   // The multiplier must be above 0.
   MIDGE_INLINE explicit AnyScale(Scale scale)
-      : left_(Max<int32_t>(scale.shift, 0)),
-        fraction_(Signed(Bits(scale.multiplier) << 1)),
-        power_(scale.shift < 0 ? Signed(0 - (1U << (32 + scale.shift))) : 0) {}
+      : left(Max<int32_t>(scale.shift, 0)),
+        fraction(Signed(Bits(scale.multiplier) << 1)),
+        power(scale.shift < 0 ? Signed(0 - (1U << (32 + scale.shift))) : 0) {}
 
   [[nodiscard]] MIDGE_INLINE int32_t Apply(int32_t value) const {
-    const int32_t shifted = WrappingShiftLeft(value, left_);
-    const int32_t product = Smmlar(shifted, fraction_, shifted);
-    return power_ == 0 ? product : Smmlsr(AddWrapping(product, product >> 31), power_, 0);
+    const int32_t shifted = WrappingShiftLeft(value, left);
+    const int32_t product = Smmlar(shifted, fraction, shifted);
+    return power == 0 ? product : Smmlsr(AddWrapping(product, product >> 31), power, 0);
   }
 
- private:
-  int32_t left_;
-  int32_t fraction_;
-  int32_t power_;
+  int32_t left;
+  int32_t fraction;
+  int32_t power;  // 0 where there is no shift to the right.
 };
 
 }  // namespace midge::dsp

@@ -1,4 +1,4 @@
-// Integer LSTMs. Both matrices of each gate must suit CanSumRows, and no multiplier may be 0.
+// LSTMs. An integer one's matrices must suit CanSumRows, and none of their multipliers may be 0.
 #pragma once
 
 #include "kernels/dsp/row_sums.h"
@@ -6,7 +6,7 @@
 
 namespace midge::dsp {
 
-// The gates, a matrix's sums, and a widened vector.
+// For the integer kernels: the gates, a matrix's sums, and a widened vector.
 constexpr uint32_t LstmScratchBytes(const LstmShape& shape) {
   return 12 * shape.cells + WidenedBytes(Max(shape.depth, shape.cells));
 }
@@ -16,5 +16,8 @@ Outcome LstmInt8(Call& call);
 
 // The zero points must be 0, and every row's sum must fit 32 bits.
 Outcome LstmInt16(Call& call);
+
+// Scratch is as for its portable twin.
+Outcome LstmFloat32(Call& call);
 
 }  // namespace midge::dsp

@@ -11,7 +11,7 @@ constexpr uint32_t HeadOf(uint32_t depth) { return (depth - 1) % 4 + 1; }
 
 }  // namespace
 
-int32_t WidenInt8(const int8_t* vector, uint32_t depth, int32_t zero_point, int32_t* widened) {
+void WidenInt8(const int8_t* vector, uint32_t depth, int32_t zero_point, int32_t* widened) {
   const int32_t offsets = BothHalves(-zero_point);
   const int32_t kept = Signed(UINT32_MAX >> (32 - 8 * HeadOf(depth)));
   const int8_t* const end = vector + depth;
@@ -21,9 +21,10 @@ int32_t WidenInt8(const int8_t* vector, uint32_t depth, int32_t zero_point, int3
     const int32_t even = *widened++ = Sxtab16(offsets, word);
     const int32_t odd = *widened++ = Sxtab16Ror8(offsets, word);
     surplus = Smlad(even, odd, surplus);
-    if (vector == end) return surplus;
+    if (vector == end) break;
     word = LoadWord(vector);
   }
+  *widened = Signed(0 - Bits(surplus));
 }
 
 void WidenInt16(const int16_t* vector, uint32_t depth, int32_t* widened) {
@@ -41,11 +42,16 @@ void WidenInt16(const int16_t* vector, uint32_t depth, int32_t* widened) {
 }
 
 int32_t RowSurplus(const int8_t* row, uint32_t depth) {
-  int32_t surplus = 0;
-  for (uint32_t i = 0, step = HeadOf(depth); i < depth; i += step, step = 4) {
-    const int32_t word = LoadWord(row + i);
-    surplus = Smlad(Sxtb16(word), Sxtb16Ror8(word), surplus);
-  }
+  const auto add = [](int32_t sum, int32_t word) {
+    return Smlad(Sxtb16(word), Sxtb16Ror8(word), sum);
+  };
+  const int8_t* const end = row + depth;
+  int32_t surplus = add(0, LoadWord(row));
+  row += HeadOf(depth);
+  do {
+    surplus = add(surplus, LoadWord(row));
+    row += 4;
+  } while (row != end);
   return surplus;
 }
 
@@ -63,11 +69,9 @@ int32_t RowSurplus(const int8_t* row, uint32_t depth) {
   "ldr r12, [r1, r2, lsl #1]\n"    \
   "ldr r10, [r1]" advance "\n"     \
   "ldr r7, [r0], #8\n"
-#define MIDGE_ROWS(row)                                                        \
-  row("r10", "r4", "smlad", ", r4") row("r11", "r5", "smlad", ", r5")          \
-  row("r12", "r6", "smlad", ", r6")
+#define MIDGE_ROWS(row) row("r10", "r4", "r4") row("r11", "r5", "r5") row("r12", "r6", "r6")
 // Each instruction of a step has 4 bytes.
-#define MIDGE_SUM_ROWS(row, step_bytes)                                        \
+#define MIDGE_SUM_ROWS(row, start, step_bytes)                                 \
   "push {r4-r8, r10, r11, lr}\n"                                               \
   "subs r4, r2, #1\n"                                                          \
   "lsrs r4, r4, #2\n"                                                          \
@@ -85,11 +89,11 @@ int32_t RowSurplus(const int8_t* row, uint32_t depth) {
   "orr r8, r8, #1\n"                                                           \
   "push {r0, r5, r7, r8}\n"                                                    \
   "1:\n"                                                                       \
-  "ldr r6, [sp, #8]\n"                                                         \
+  start                                                                        \
+  "ldr r5, [sp, #8]\n"                                                         \
   MIDGE_LOAD_WORDS("")                                                         \
-  "add r1, r6\n"                                                               \
-  row("r10", "r4", "smuad", "") row("r11", "r5", "smuad", "")                  \
-  row("r12", "r6", "smuad", "")                                                \
+  "add r1, r5\n"                                                               \
+  row("r10", "r4", "r6") row("r11", "r5", "r6") row("r12", "r6", "r6")         \
   "ldr pc, [sp, #12]\n"                                                        \
   ".p2align 2\n" /* ADR holds only in a section aligned to a word. */          \
   "2:\n"                                                                       \
@@ -112,27 +116,27 @@ int32_t RowSurplus(const int8_t* row, uint32_t depth) {
   "bne 1b\n"                                                                   \
   "add sp, #16\n"                                                              \
   "pop {r4-r8, r10, r11, pc}\n"
-#define MIDGE_PLAIN_ROW(word, sum, multiply, addend)  \
-  "sxtb16 lr, " word "\n"                             \
-  "sxtb16 " word ", " word ", ror #8\n"               \
-  multiply " " sum ", lr, r7" addend "\n"             \
+#define MIDGE_PLAIN_ROW(word, sum, addend) \
+  "sxtb16 lr, " word "\n"                  \
+  "sxtb16 " word ", " word ", ror #8\n"    \
+  "smlad " sum ", lr, r7, " addend "\n"    \
   "smlad " sum ", " word ", r8, " sum "\n"
-#define MIDGE_PAIRED_ROW(word, sum, multiply, addend) \
-  "sxtab16 lr, r8, " word "\n"                        \
-  "sxtab16 " word ", r7, " word ", ror #8\n"          \
-  multiply " " sum ", lr, " word addend "\n"
+#define MIDGE_PAIRED_ROW(word, sum, addend)  \
+  "sxtab16 lr, r8, " word "\n"               \
+  "sxtab16 " word ", r7, " word ", ror #8\n" \
+  "smlad " sum ", lr, " word ", " addend "\n"
 // clang-format on
 
 __attribute__((naked, noinline)) void SumRows(const int32_t* /*widened*/, const int8_t* /*weights*/,
                                               uint32_t /*depth*/, uint32_t /*rows*/,
                                               int32_t* /*sums*/) {
-  __asm__(MIDGE_SUM_ROWS(MIDGE_PLAIN_ROW, "68"));
+  __asm__(MIDGE_SUM_ROWS(MIDGE_PLAIN_ROW, "movs r6, #0\n", "68"));
 }
 
 __attribute__((naked, noinline)) void SumRowsPaired(const int32_t* /*widened*/,
                                                     const int8_t* /*weights*/, uint32_t /*depth*/,
                                                     uint32_t /*rows*/, int32_t* /*sums*/) {
-  __asm__(MIDGE_SUM_ROWS(MIDGE_PAIRED_ROW, "56"));
+  __asm__(MIDGE_SUM_ROWS(MIDGE_PAIRED_ROW, "ldr r6, [r3]\n", "56"));
 }
 
 #undef MIDGE_LOAD_WORDS
@@ -147,10 +151,10 @@ namespace {
 
 template <typename AddWord>
 MIDGE_INLINE void SumEachRow(const int32_t* widened, const int8_t* weights, uint32_t depth,
-                             uint32_t rows, int32_t* sums, AddWord add_word) {
+                             uint32_t rows, int32_t* sums, int32_t start, AddWord add_word) {
   for (uint32_t row = 0; row < rows; ++row, weights += depth) {
     const int32_t* pairs = widened;
-    int32_t sum = 0;
+    int32_t sum = start;
     for (uint32_t i = 0, step = HeadOf(depth); i < depth; i += step, step = 4, pairs += 2) {
       sum = add_word(sum, LoadWord(weights + i), pairs[0], pairs[1]);
     }
@@ -162,7 +166,7 @@ MIDGE_INLINE void SumEachRow(const int32_t* widened, const int8_t* weights, uint
 
 void SumRows(const int32_t* widened, const int8_t* weights, uint32_t depth, uint32_t rows,
              int32_t* sums) {
-  SumEachRow(widened, weights, depth, rows, sums,
+  SumEachRow(widened, weights, depth, rows, sums, 0,
              [](int32_t sum, int32_t word, int32_t even, int32_t odd) {
                return Smlad(Sxtb16Ror8(word), odd, Smlad(Sxtb16(word), even, sum));
              });
@@ -170,7 +174,7 @@ void SumRows(const int32_t* widened, const int8_t* weights, uint32_t depth, uint
 
 void SumRowsPaired(const int32_t* widened, const int8_t* weights, uint32_t depth, uint32_t rows,
                    int32_t* sums) {
-  SumEachRow(widened, weights, depth, rows, sums,
+  SumEachRow(widened, weights, depth, rows, sums, widened[WidenedBytes(depth) / 4 - 1],
              [](int32_t sum, int32_t word, int32_t even, int32_t odd) {
                return Smlad(Sxtab16(odd, word), Sxtab16Ror8(even, word), sum);
              });

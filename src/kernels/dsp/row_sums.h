@@ -10,19 +10,19 @@ namespace midge::dsp {
 
 constexpr bool CanSumRows(uint32_t depth, uint32_t rows) { return depth > 4 && rows >= 3; }
 
-constexpr uint32_t WidenedBytes(uint32_t depth) { return (depth + 3) / 4 * 8; }
+constexpr uint32_t WidenedBytes(uint32_t depth) { return (depth + 3) / 4 * 8 + 4; }
 
 // For each four values these write the even pair of halfwords, then the odd pair. The first
-// subtracts the zero point, and returns the vector's surplus (see SumRowsPaired).
-int32_t WidenInt8(const int8_t* vector, uint32_t depth, int32_t zero_point, int32_t* widened);
+// subtracts the zero point, and ends with a word that cancels the vector's surplus (see below).
+void WidenInt8(const int8_t* vector, uint32_t depth, int32_t zero_point, int32_t* widened);
 void WidenInt16(const int16_t* vector, uint32_t depth, int32_t* widened);
 
 void SumRows(const int32_t* widened, const int8_t* weights, uint32_t depth, uint32_t rows,
              int32_t* sums);
 
 // Winograd's inner product, for a widened int8 vector: (w0 + x1)(w1 + x0) takes one multiplication
-// for two weights. Each sum is too large by the row's surplus, the sum of its w0 * w1, and by the
-// vector's.
+// for two weights, and adds two surpluses: the vector's x0 * x1, and the row's w0 * w1. The caller
+// takes off the row's.
 void SumRowsPaired(const int32_t* widened, const int8_t* weights, uint32_t depth, uint32_t rows,
                    int32_t* sums);
 int32_t RowSurplus(const int8_t* row, uint32_t depth);

@@ -1,6 +1,6 @@
 #include "kernels/portable/audio_math.h"
 
-#include "kernels/fixed_point.h"
+#include "kernels/portable/fixed_math.h"
 
 namespace midge::portable {
 namespace {
@@ -14,8 +14,6 @@ constexpr double NaturalLog(double x) {
   return 2 * sum;
 }
 
-constexpr uint16_t NearestQ16(double real) { return static_cast<uint16_t>(real * 131072 + 1) / 2; }
-
 // How far log2(1 + x) lies above x, in Q16, at even steps from 0 to 1.
 struct LogBulge {
   static constexpr uint32_t kStepBits = 9;
@@ -23,7 +21,7 @@ struct LogBulge {
   constexpr LogBulge() {
     for (uint32_t i = 1; i < kSteps; ++i) {
       const double x = static_cast<double>(i) / kSteps;
-      at[i] = NearestQ16(NaturalLog(1 + x) / NaturalLog(2) - x);
+      at[i] = static_cast<uint16_t>(ConstantRound(65536 * (NaturalLog(1 + x) / NaturalLog(2) - x)));
     }
   }
   uint16_t at[kSteps + 1] = {};
@@ -58,13 +56,7 @@ int16_t GainAt(uint32_t noise, const int16_t* curve) {
 }  // namespace
 
 uint32_t BitLength(uint32_t value) {
-#if defined(__GNUC__)
-  return value == 0 ? 0 : 32 - static_cast<uint32_t>(__builtin_clz(value));
-#else
-  uint32_t length = 0;
-  for (; value != 0; value >>= 1) ++length;
-  return length;
-#endif
+  return value == 0 ? 0 : static_cast<uint32_t>(32 - LeadingZeros(value));
 }
 
 uint32_t RoundedSquareRoot(uint64_t value) {

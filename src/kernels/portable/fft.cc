@@ -48,13 +48,14 @@ class Transform {
   using Point = Complex<T>;
 
  public:
-  static void Forward(FftTable<T> table, const T* samples, uint32_t count, Point* bins) {
+  static MIDGE_INLINE void Forward(const FftTable<T>& table, const T* samples, uint32_t count,
+                                   Point* bins) {
     const uint32_t points = table.points();
     const uint16_t* place = table.places();
     for (uint32_t i = 0; i < 2 * points; i += 2) {
       bins[*place++] = {i < count ? samples[i] : T{}, i + 1 < count ? samples[i + 1] : T{}};
     }
-    RunPasses(table, bins, FftDirection::kForward);
+    RunPasses(table, bins, /*inverse=*/false);
 
     const Point mean = Shrink(bins[0], A::Reciprocal(2));
     bins[0] = {A::Add(mean.re, mean.im), T{}};
@@ -67,7 +68,7 @@ class Transform {
     }
   }
 
-  static void Inverse(FftTable<T> table, const Point* bins, Point* pairs) {
+  static MIDGE_INLINE void Inverse(const FftTable<T>& table, const Point* bins, Point* pairs) {
     const uint32_t points = table.points();
     const uint16_t* places = table.places();
     const T first = bins[0].re;
@@ -79,7 +80,7 @@ class Transform {
       pairs[places[low]] = Add(even, odd);
       pairs[places[high]] = Conjugate(Sub(even, odd));
     }
-    RunPasses(table, pairs, FftDirection::kInverse);
+    RunPasses(table, pairs, /*inverse=*/true);
   }
 
  private:
@@ -133,17 +134,6 @@ class Transform {
     Spread(middle, Times(Sub(x[span], x[2 * span]), root.im), x[span], x[2 * span]);
   }
 
-  static MIDGE_INLINE void Combine4(Point* x, uint32_t span, FftDirection direction) {
-    const Point even_sum = Add(x[0], x[2 * span]);
-    const Point even_difference = Sub(x[0], x[2 * span]);
-    const Point odd_sum = Add(x[span], x[3 * span]);
-    const Point odd_difference = Sub(x[span], x[3 * span]);
-    x[0] = Add(even_sum, odd_sum);
-    x[2 * span] = Sub(even_sum, odd_sum);
-    const uint32_t ahead = direction == FftDirection::kInverse ? span : 3 * span;
-    Spread(even_difference, odd_difference, x[ahead], x[4 * span - ahead]);
-  }
-
   static MIDGE_NOINLINE void Combine5(Point* x, uint32_t span, Point near, Point far) {
     const Point first = x[0];
     const Point outer_sum = Add(x[span], x[4 * span]);
@@ -162,54 +152,86 @@ class Transform {
     }
   }
 
-  // Each pass merges `radix` transforms of `span` points into one, in place.
-  static MIDGE_NOINLINE void RunPasses(FftTable<T> table, Point* points, FftDirection direction) {
-    const Point* roots = table.twiddles();
+  // Each pass merges `radix` transforms of `span` points into one, in place, and leaves `blocks`.
+
+  // Most passes are of radix 4, so this one keeps its points in registers.
+  static MIDGE_NOINLINE void RunPass4(const Point* roots, Point* points, uint32_t span,
+                                      uint32_t blocks, bool inverse) {
+    const T quarter = A::Reciprocal(4);
+    const uint32_t ahead = inverse ? span : 3 * span;
+    for (uint32_t root = 0; root != span * blocks; root += blocks, ++points) {
+      uint32_t left = blocks;
+      for (Point* x = points;; x += 4 * span) {
+        const Point first = Shrink(x[0], quarter);
+        const Point third = Rotate(Shrink(x[2 * span], quarter), roots[2 * root]);
+        const Point even_sum = Add(first, third);
+        const Point even_difference = Sub(first, third);
+        const Point second = Rotate(Shrink(x[span], quarter), roots[root]);
+        const Point fourth = Rotate(Shrink(x[3 * span], quarter), roots[3 * root]);
+        const Point odd_sum = Add(second, fourth);
+        x[0] = Add(even_sum, odd_sum);
+        x[2 * span] = Sub(even_sum, odd_sum);
+        Spread(even_difference, Sub(second, fourth), x[ahead], x[4 * span - ahead]);
+        if (--left == 0) break;
+      }
+    }
+  }
+
+  static MIDGE_NOINLINE void RunPass(const Point* roots, Point* points, uint32_t span,
+                                     uint32_t blocks, uint32_t radix) {
+    const T reciprocal = A::Reciprocal(radix);
+    for (uint32_t block = 0; block < blocks; ++block, points += radix * span) {
+      for (uint32_t i = 0; i < span; ++i) {
+        Point* x = points + i;
+        for (uint32_t leg = 0; leg < radix; ++leg) {
+          const Point shrunk = Shrink(x[leg * span], reciprocal);
+          x[leg * span] = leg == 0 ? shrunk : Rotate(shrunk, roots[leg * i * blocks]);
+        }
+        if (radix == 2) {
+          Combine2(x, span);
+        } else if (radix == 3) {
+          Combine3(x, span, roots[span * blocks]);
+        } else {
+          Combine5(x, span, roots[span * blocks], roots[2 * span * blocks]);
+        }
+      }
+    }
+  }
+
+  static MIDGE_NOINLINE void RunPasses(const FftTable<T>& table, Point* points, bool inverse) {
     for (uint32_t span = 1, blocks = table.points(); blocks > 1;) {
       const uint32_t radix = NextRadix(blocks);
-      const T reciprocal = A::Reciprocal(radix);
       blocks /= radix;
-      for (uint32_t i = 0; i < span; ++i) {
-        for (uint32_t start = i; start < table.points(); start += radix * span) {
-          Point* x = points + start;
-          for (uint32_t leg = 0; leg < radix; ++leg) {
-            const Point shrunk = Shrink(x[leg * span], reciprocal);
-            x[leg * span] = leg == 0 ? shrunk : Rotate(shrunk, roots[leg * i * blocks]);
-          }
-          if (radix == 4) {
-            Combine4(x, span, direction);
-          } else if (radix == 2) {
-            Combine2(x, span);
-          } else if (radix == 3) {
-            Combine3(x, span, roots[span * blocks]);
-          } else {
-            Combine5(x, span, roots[span * blocks], roots[2 * span * blocks]);
-          }
-        }
+      if (radix == 4) {
+        RunPass4(table.twiddles(), points, span, blocks, inverse);
+      } else {
+        RunPass(table.twiddles(), points, span, blocks, radix);
       }
       span *= radix;
     }
   }
 };
 
+using TransformRow = void (*)(const FftParams&, const void* table, const void* input, void* output);
+
 template <typename T>
-MIDGE_INLINE Outcome ForwardRows(Call& call) {
-  const auto& params = call.params<FftParams>();
-  const FftTable<T> table(call.operand<const uint8_t>(1), params.length);
-  for (uint32_t row = 0; row < params.rows; ++row) {
-    RealFft(table, call.operand<const T>(0) + row * params.samples, params.samples,
-            call.operand<Complex<T>>(2) + row * (table.points() + 1));
-  }
-  return Outcome::kDone;
+void ForwardRow(const FftParams& params, const void* table, const void* input, void* output) {
+  RealFft(FftTable<T>(table, params.length), static_cast<const T*>(input), params.samples,
+          static_cast<Complex<T>*>(output));
 }
 
 template <typename T>
-MIDGE_INLINE Outcome InverseRows(Call& call) {
+void InverseRow(const FftParams& params, const void* table, const void* input, void* output) {
+  InverseRealFft(FftTable<T>(table, params.length), static_cast<const Complex<T>*>(input),
+                 static_cast<T*>(output));
+}
+
+MIDGE_NOINLINE Outcome TransformRows(Call& call, TransformRow transform) {
   const auto& params = call.params<FftParams>();
-  const FftTable<T> table(call.operand<const uint8_t>(1), params.length);
-  for (uint32_t row = 0; row < params.rows; ++row) {
-    InverseRealFft(table, call.operand<const Complex<T>>(0) + row * (table.points() + 1),
-                   call.operand<T>(2) + row * params.length);
+  for (uint32_t row = call.begin; row < call.end; ++row) {
+    transform(params, call.operand<const uint8_t>(1),
+              call.operand<const uint8_t>(0) + row * params.input_row_bytes,
+              call.operand<uint8_t>(2) + row * params.output_row_bytes);
   }
   return Outcome::kDone;
 }
@@ -217,12 +239,14 @@ MIDGE_INLINE Outcome InverseRows(Call& call) {
 }  // namespace
 
 template <typename T>
-void RealFft(FftTable<T> table, const T* samples, uint32_t count, Complex<T>* spectrum) {
+MIDGE_NOINLINE void RealFft(const FftTable<T>& table, const T* samples, uint32_t count,
+                            Complex<T>* spectrum) {
   Transform<T>::Forward(table, samples, count, spectrum);
 }
 
 template <typename T>
-void InverseRealFft(FftTable<T> table, const Complex<T>* spectrum, T* samples) {
+MIDGE_NOINLINE void InverseRealFft(const FftTable<T>& table, const Complex<T>* spectrum,
+                                   T* samples) {
   Transform<T>::Inverse(table, spectrum, reinterpret_cast<Complex<T>*>(samples));
   if constexpr (!Arithmetic<T>::kShrinks) {
     const uint32_t length = 2 * table.points();
@@ -230,18 +254,18 @@ void InverseRealFft(FftTable<T> table, const Complex<T>* spectrum, T* samples) {
   }
 }
 
-template void RealFft(FftTable<int16_t>, const int16_t*, uint32_t, Complex<int16_t>*);
-template void RealFft(FftTable<int32_t>, const int32_t*, uint32_t, Complex<int32_t>*);
-template void RealFft(FftTable<float>, const float*, uint32_t, Complex<float>*);
-template void InverseRealFft(FftTable<int16_t>, const Complex<int16_t>*, int16_t*);
-template void InverseRealFft(FftTable<int32_t>, const Complex<int32_t>*, int32_t*);
-template void InverseRealFft(FftTable<float>, const Complex<float>*, float*);
+template void RealFft(const FftTable<int16_t>&, const int16_t*, uint32_t, Complex<int16_t>*);
+template void RealFft(const FftTable<int32_t>&, const int32_t*, uint32_t, Complex<int32_t>*);
+template void RealFft(const FftTable<float>&, const float*, uint32_t, Complex<float>*);
+template void InverseRealFft(const FftTable<int16_t>&, const Complex<int16_t>*, int16_t*);
+template void InverseRealFft(const FftTable<int32_t>&, const Complex<int32_t>*, int32_t*);
+template void InverseRealFft(const FftTable<float>&, const Complex<float>*, float*);
 
-Outcome RfftInt16(Call& call) { return ForwardRows<int16_t>(call); }
-Outcome RfftInt32(Call& call) { return ForwardRows<int32_t>(call); }
-Outcome RfftFloat32(Call& call) { return ForwardRows<float>(call); }
-Outcome IrfftInt16(Call& call) { return InverseRows<int16_t>(call); }
-Outcome IrfftInt32(Call& call) { return InverseRows<int32_t>(call); }
-Outcome IrfftFloat32(Call& call) { return InverseRows<float>(call); }
+Outcome RfftInt16(Call& call) { return TransformRows(call, ForwardRow<int16_t>); }
+Outcome RfftInt32(Call& call) { return TransformRows(call, ForwardRow<int32_t>); }
+Outcome RfftFloat32(Call& call) { return TransformRows(call, ForwardRow<float>); }
+Outcome IrfftInt16(Call& call) { return TransformRows(call, InverseRow<int16_t>); }
+Outcome IrfftInt32(Call& call) { return TransformRows(call, InverseRow<int32_t>); }
+Outcome IrfftFloat32(Call& call) { return TransformRows(call, InverseRow<float>); }
 
 }  // namespace midge::portable

@@ -11,19 +11,20 @@ namespace midge::portable {
 
 // Pads `count` samples with zeros to the length of the table, which is a forward one.
 template <typename T>
-void RealFft(FftTable<T> table, const T* samples, uint32_t count, Complex<T>* spectrum);
+void RealFft(const FftTable<T>& table, const T* samples, uint32_t count, Complex<T>* spectrum);
 
 // The table is an inverse one.
 template <typename T>
-void InverseRealFft(FftTable<T> table, const Complex<T>* spectrum, T* samples);
+void InverseRealFft(const FftTable<T>& table, const Complex<T>* spectrum, T* samples);
 
 struct FftParams {
-  uint32_t rows;
   uint32_t length;
   uint32_t samples;  // In a row, before padding.
+  uint32_t input_row_bytes;
+  uint32_t output_row_bytes;
 };
 
-// Operands: input, table, output.
+// Their units are rows. Operands: input, table, output.
 Outcome RfftInt16(Call& call);
 Outcome RfftInt32(Call& call);
 Outcome RfftFloat32(Call& call);

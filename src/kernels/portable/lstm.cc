@@ -8,26 +8,26 @@ namespace {
 
 using namespace lstm_operand;
 
-// Adds each gate's row of weights times the values. The four share each load of a value.
+// The four gates share each load of a value.
 template <typename Weight>
-MIDGE_NOINLINE void AddGateSums(const Call& call, uint32_t first_matrix, const float* values,
-                                uint32_t depth) {
+void AddFloatSums(const Call& call, uint32_t first_matrix, const void* vector, uint32_t depth) {
   const auto& params = call.params<LstmFloatParams>();
   const float* scales = params.weight_scales + first_matrix;
-  const auto matrix = [&](uint32_t gate) {
-    return call.operand<const Weight>(kMatrices + first_matrix + gate);
-  };
-  const Weight* rows[kLstmGates] = {matrix(0), matrix(1), matrix(2), matrix(3)};
+  const Weight* rows[kLstmGates];
+  for (uint32_t gate = 0; gate < kLstmGates; ++gate) {
+    rows[gate] = call.operand<const Weight>(kMatrices + first_matrix + gate);
+  }
   float* gates = call.operand<float>(kScratch);
-  for (uint32_t left = params.shape.cells; left != 0; --left, gates += kLstmGates) {
+  for (uint32_t at = 0; at != params.shape.cells * depth; gates += kLstmGates) {
     float sums[kLstmGates] = {0, 0, 0, 0};
-    const float* value = values;
+    const auto* value = static_cast<const float*>(vector);
+    const uint32_t end = at + depth;
     do {
-      sums[0] += static_cast<float>(*rows[0]++) * *value;
-      sums[1] += static_cast<float>(*rows[1]++) * *value;
-      sums[2] += static_cast<float>(*rows[2]++) * *value;
-      sums[3] += static_cast<float>(*rows[3]++) * *value;
-    } while (++value != values + depth);
+      sums[0] += static_cast<float>(rows[0][at]) * *value;
+      sums[1] += static_cast<float>(rows[1][at]) * *value;
+      sums[2] += static_cast<float>(rows[2][at]) * *value;
+      sums[3] += static_cast<float>(rows[3][at]) * *value++;
+    } while (++at != end);
     gates[0] += sums[0] * scales[0];
     gates[1] += sums[1] * scales[1];
     gates[2] += sums[2] * scales[2];
@@ -35,7 +35,66 @@ MIDGE_NOINLINE void AddGateSums(const Call& call, uint32_t first_matrix, const f
   }
 }
 
-MIDGE_NOINLINE Outcome RunFloatLstm(Call& call, decltype(&AddGateSums<float>) add_gate_sums) {
+MIDGE_INLINE int32_t Saturate16(int32_t value) {
+  return Clamp<int32_t>(value, INT16_MIN, INT16_MAX);
+}
+
+MIDGE_INLINE int32_t ScaleSum(uint32_t sum, Scale scale) {
+  return Requantize(static_cast<int32_t>(sum), scale);
+}
+MIDGE_INLINE int32_t ScaleSum(uint64_t sum, Scale scale) {
+  return RequantizeWide(static_cast<int64_t>(sum), scale);
+}
+
+// Sum is unsigned, so that it wraps.
+template <typename T, typename Sum>
+void AddIntegerSums(const Call& call, uint32_t first_matrix, const void* vector, uint32_t depth) {
+  const auto& params = call.params<LstmIntegerParams>();
+  const auto* values = static_cast<const T*>(vector);
+  const int32_t zero_point = params.zero_points[first_matrix / kLstmGates];
+  auto* gate = call.operand<int16_t>(kScratch);
+  for (uint32_t matrix = first_matrix; matrix < first_matrix + kLstmGates; ++matrix) {
+    const auto* weight = call.operand<const int8_t>(kMatrices + matrix);
+    for (uint32_t cell = 0; cell < params.shape.cells; ++cell, ++gate) {
+      Sum sum = first_matrix == 0 ? call.operand<const Sum>(kBiases + matrix)[cell] : 0;
+      for (uint32_t i = 0; i < depth; ++i) {
+        sum += static_cast<Sum>((values[i] - zero_point) * *weight++);
+      }
+      const int32_t part = Saturate16(ScaleSum(sum, params.matrix_scales[matrix]));
+      *gate = static_cast<int16_t>(Saturate16(*gate + part));
+    }
+  }
+}
+
+MIDGE_INLINE int32_t FromQ12(int16_t sum) { return sum * kFromQ12.multiplier; }
+
+// Updates the cells from the gates' sums, and leaves the hidden state in the first gate's place.
+MIDGE_NOINLINE void UpdateCells(const LstmIntegerParams& params, int16_t* gates, int16_t* cells) {
+  const uint32_t count = params.shape.cells;
+  const int16_t* const end = gates + count;
+  const SigmoidScale to_tanh = params.cell_to_tanh;
+  const int32_t half = (1 << to_tanh.shift) >> 1;
+  do {
+    const int32_t update =
+        SigmoidQ15(FromQ12(gates[kInputGate * count])) * TanhQ15(FromQ12(gates[kCellGate * count]));
+    // A gate is below 1, so what it keeps needs no clamp. The two roundings are TFLM's.
+    const int32_t kept =
+        RoundingShiftRight((SigmoidQ15(FromQ12(gates[kForgetGate * count])) * *cells + 1) >> 1, 14);
+    const int32_t cell =
+        Clamp<int32_t>(kept + Saturate16(Requantize(update, params.product_to_cell)),
+                       params.cell_min, params.cell_max);
+    *cells++ = static_cast<int16_t>(cell);
+    const int32_t hidden = SigmoidQ15(FromQ12(gates[kOutputGate * count])) *
+                           TanhQ15((cell * to_tanh.multiplier + half) >> to_tanh.shift);
+    *gates = static_cast<int16_t>(Clamp<int32_t>(
+        WrappingAdd(Requantize(hidden, params.product_to_hidden), params.zero_points[1]),
+        -params.hidden_max - 1, params.hidden_max));
+  } while (++gates != end);
+}
+
+}  // namespace
+
+Outcome RunFloatLstm(Call& call, AddGateSums add_gate_sums) {
   const auto& params = call.params<LstmFloatParams>();
   const LstmShape& shape = params.shape;
   float* const gates = call.operand<float>(kScratch);
@@ -62,104 +121,32 @@ MIDGE_NOINLINE Outcome RunFloatLstm(Call& call, decltype(&AddGateSums<float>) ad
   return Outcome::kDone;
 }
 
-MIDGE_INLINE int32_t Saturate16(int32_t value) {
-  return Clamp<int32_t>(value, INT16_MIN, INT16_MAX);
-}
-
-// One matrix's part of a gate's sum, for one cell.
-template <typename T>
-int32_t GatePart(const T* values, int32_t zero_point, const int8_t* weights, uint32_t depth,
-                 const void* bias, uint32_t cell, Scale scale) {
-  if constexpr (sizeof(T) == 1) {
-    int32_t sum = bias != nullptr ? static_cast<const int32_t*>(bias)[cell] : 0;
-    for (uint32_t i = 0; i < depth; ++i) {
-      sum = WrappingAdd(sum, (values[i] - zero_point) * weights[i]);
-    }
-    return Saturate16(Requantize(sum, scale));
-  } else {
-    uint64_t sum = bias != nullptr ? static_cast<const uint64_t*>(bias)[cell] : 0;
-    for (uint32_t i = 0; i < depth; ++i) {
-      sum += static_cast<uint64_t>((values[i] - zero_point) * weights[i]);
-    }
-    return Saturate16(RequantizeWide(static_cast<int64_t>(sum), scale));
-  }
-}
-
-template <typename T>
-MIDGE_INLINE Outcome RunIntegerLstm(Call& call) {
+Outcome RunIntegerLstm(Call& call, AddGateSums add_gate_sums, uint32_t element_bytes) {
   const auto& params = call.params<LstmIntegerParams>();
   const LstmShape& shape = params.shape;
+  const uint32_t count = shape.cells;
+  auto* const gates = call.operand<int16_t>(kScratch);
   for (uint32_t unit = call.begin; unit < call.end; ++unit) {
-    const T* input = call.operand<const T>(kInput) + shape.RowOf(unit) * shape.depth;
-    const T* hidden = call.operand<const T>(kHidden) + shape.StateOf(unit);
-    for (uint32_t matrix = 0; matrix < kLstmMatrices; ++matrix) {
-      const bool recurrent = matrix >= kLstmGates;
-      const uint32_t depth = recurrent ? shape.cells : shape.depth;
-      const void* bias = recurrent ? nullptr : call.operand<const uint8_t>(kBiases + matrix);
-      int16_t* gate = call.operand<int16_t>(kScratch) + matrix % kLstmGates * shape.cells;
-      for (uint32_t cell = 0; cell < shape.cells; ++cell) {
-        const int32_t part =
-            GatePart(recurrent ? hidden : input,
-                     recurrent ? params.hidden_zero_point : params.input_zero_point,
-                     call.operand<const int8_t>(kMatrices + matrix) + cell * depth, depth, bias,
-                     cell, params.matrix_scales[matrix]);
-        gate[cell] = static_cast<int16_t>(recurrent ? Saturate16(gate[cell] + part) : part);
-      }
+    const uint32_t row = shape.RowOf(unit) * element_bytes;
+    const uint32_t state = shape.StateOf(unit);
+    uint8_t* hidden = call.operand<uint8_t>(kHidden) + state * element_bytes;
+    FillBytes(gates, 0, 2 * kLstmGates * count);
+    add_gate_sums(call, 0, call.operand<const uint8_t>(kInput) + row * shape.depth, shape.depth);
+    add_gate_sums(call, kLstmGates, hidden, count);
+    UpdateCells(params, gates, call.operand<int16_t>(kCell) + state);
+    if (element_bytes == 1) {
+      for (uint32_t i = 0; i < count; ++i) hidden[i] = static_cast<uint8_t>(gates[i]);
+    } else {
+      CopyBytes(hidden, gates, 2 * count);
     }
-    FinishLstmUnit(call, unit, sizeof(T));
+    CopyBytes(call.operand<uint8_t>(kOutput) + row * count, hidden, count * element_bytes);
   }
   return Outcome::kDone;
 }
 
-// a = a * b * scale + offset, saturated.
-MIDGE_NOINLINE void MultiplyRow(int16_t* a, const int16_t* b, uint32_t count, const Scale& scale,
-                                int32_t offset) {
-  const Scale factor = scale;
-  do {
-    *a = static_cast<int16_t>(Saturate16(WrappingAdd(Requantize(*a * *b++, factor), offset)));
-    ++a;
-  } while (--count != 0);
-}
-
-}  // namespace
-
-void FinishLstmUnit(const Call& call, uint32_t unit, uint32_t element_bytes) {
-  const auto& params = call.params<LstmIntegerParams>();
-  const uint32_t count = params.shape.cells;
-  const uint32_t state = params.shape.StateOf(unit);
-  int16_t* const update = call.operand<int16_t>(kScratch);
-  int16_t* const forget = update + kForgetGate * count;
-  int16_t* const candidate = update + kCellGate * count;
-  int16_t* const result = update + kOutputGate * count;
-  int16_t* const cells = call.operand<int16_t>(kCell) + state;
-
-  SigmoidRow(update, update, 2 * count, kFromQ12);
-  TanhRow(candidate, candidate, count, kFromQ12);
-  SigmoidRow(result, result, count, kFromQ12);
-  MultiplyRow(update, candidate, count, params.product_to_cell, 0);
-  for (uint32_t i = 0; i < count; ++i) {
-    // A gate is below 1, so what it keeps needs no clamp. The two roundings are TFLM's.
-    const int32_t kept = RoundingShiftRight((forget[i] * cells[i] + 1) >> 1, 14);
-    cells[i] =
-        static_cast<int16_t>(Clamp<int32_t>(kept + update[i], params.cell_min, params.cell_max));
-  }
-  TanhRow(cells, candidate, count, params.cell_to_tanh);
-  MultiplyRow(result, candidate, count, params.product_to_hidden, params.hidden_zero_point);
-
-  if (element_bytes == 1) {
-    auto* narrow = reinterpret_cast<int8_t*>(result);
-    for (uint32_t i = 0; i < count; ++i) {
-      narrow[i] = static_cast<int8_t>(Clamp<int32_t>(result[i], INT8_MIN, INT8_MAX));
-    }
-  }
-  const uint32_t bytes = count * element_bytes;
-  CopyBytes(call.operand<uint8_t>(kHidden) + state * element_bytes, result, bytes);
-  CopyBytes(call.operand<uint8_t>(kOutput) + params.shape.RowOf(unit) * bytes, result, bytes);
-}
-
-Outcome LstmFloat32(Call& call) { return RunFloatLstm(call, AddGateSums<float>); }
-Outcome LstmHybrid(Call& call) { return RunFloatLstm(call, AddGateSums<int8_t>); }
-Outcome LstmInt8(Call& call) { return RunIntegerLstm<int8_t>(call); }
-Outcome LstmInt16(Call& call) { return RunIntegerLstm<int16_t>(call); }
+Outcome LstmFloat32(Call& call) { return RunFloatLstm(call, AddFloatSums<float>); }
+Outcome LstmHybrid(Call& call) { return RunFloatLstm(call, AddFloatSums<int8_t>); }
+Outcome LstmInt8(Call& call) { return RunIntegerLstm(call, AddIntegerSums<int8_t, uint32_t>, 1); }
+Outcome LstmInt16(Call& call) { return RunIntegerLstm(call, AddIntegerSums<int16_t, uint64_t>, 2); }
 
 }  // namespace midge::portable

@@ -21,7 +21,7 @@ enum : uint8_t {
   kHidden = kBiases + kLstmGates,
   kCell,
   kOutput,
-  kScratch,  // Starts with the four gates' values.
+  kScratch,
   kTable,
   kCount
 };
@@ -57,24 +57,29 @@ struct LstmIntegerParams {
   portable::SigmoidScale cell_to_tanh;
   int16_t cell_min;
   int16_t cell_max;
-  int16_t input_zero_point;
-  int16_t hidden_zero_point;
+  int32_t hidden_max;
+  int16_t zero_points[2];  // The input's, and the hidden state's.
 };
 
 namespace portable {
 
-// Scratch: the gates, as floats.
+// Scratch: four floats for each cell.
 Outcome LstmFloat32(Call& call);
 // The same with int8 weights.
 Outcome LstmHybrid(Call& call);
 
-// Scratch: the gates, as int16_t.
+// Scratch: the four gates in turn, as int16_t.
 Outcome LstmInt8(Call& call);
 Outcome LstmInt16(Call& call);
 
-// The rest of a unit's work, once its gates' sums are in scratch: it updates the cell and hidden
-// states, and writes the output, whose elements have `element_bytes` bytes.
-void FinishLstmUnit(const Call& call, uint32_t unit, uint32_t element_bytes);
+// What differs between kernels: it multiplies a vector by the four matrices from `first_matrix` on,
+// and adds the results to the gates in scratch. An integer one also adds the biases.
+using AddGateSums = void (*)(const Call& call, uint32_t first_matrix, const void* vector,
+                             uint32_t depth);
+
+Outcome RunFloatLstm(Call& call, AddGateSums add_gate_sums);
+// `element_bytes` is that of the input, the hidden state and the output.
+Outcome RunIntegerLstm(Call& call, AddGateSums add_gate_sums, uint32_t element_bytes);
 
 }  // namespace portable
 }  // namespace midge

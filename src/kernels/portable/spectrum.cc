@@ -11,10 +11,11 @@ Outcome SignalWindow(Call& call) {
   const auto* weights = call.operand<const int16_t>(1);
   auto* output = call.operand<int16_t>(2);
   for (uint32_t row = 0; row < params.rows; ++row) {
-    for (uint32_t i = 0; i < params.size; ++i) {
-      const int32_t weighted = *input++ * weights[i] >> params.shift;
+    const int16_t* weight = weights;
+    do {
+      const int32_t weighted = *input++ * *weight++ >> params.shift;
       *output++ = static_cast<int16_t>(Clamp<int32_t>(weighted, INT16_MIN, INT16_MAX));
-    }
+    } while (weight != weights + params.size);
   }
   return Outcome::kDone;
 }
@@ -24,19 +25,18 @@ Outcome FftAutoScale(Call& call) {
   const auto* input = call.operand<const int16_t>(0);
   auto* output = call.operand<int16_t>(1);
   // As in TFLM the peak has 16 bits, so -32768 wraps it and makes it forget what came before.
-  int16_t peak = 0;
-  for (uint32_t i = 0; i < count; ++i) {
-    if (input[i] > peak) {
-      peak = input[i];
-    } else if (-input[i] > peak) {
-      peak = static_cast<int16_t>(-input[i]);
-    }
-  }
+  int32_t peak = 0;
+  const int16_t* sample = input;
+  do {
+    const int32_t value = *sample;
+    const int32_t candidate = value > peak ? value : -value;
+    if (candidate > peak) peak = static_cast<int16_t>(candidate);
+  } while (++sample != input + count);
   const auto shift =
       static_cast<int32_t>(peak > 0 ? 15 - BitLength(static_cast<uint32_t>(peak)) : 0);
-  for (uint32_t i = 0; i < count; ++i) {
-    output[i] = static_cast<int16_t>(WrappingShiftLeft(input[i], shift));
-  }
+  do {
+    *output++ = static_cast<int16_t>(WrappingShiftLeft(*input, shift));
+  } while (++input != sample);
   *call.operand<int32_t>(2) = shift;
   return Outcome::kDone;
 }

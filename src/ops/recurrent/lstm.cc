@@ -128,8 +128,9 @@ MIDGE_NOINLINE bool ReadScales(Node& node, LstmIntegerParams& params, bool& suit
   const Tensor input = node.input(0);
   const Tensor hidden = node.input(kHiddenInput);
   MIDGE_TRY(node.RequireQuantized(input) && node.RequireQuantized(hidden));
-  params.input_zero_point = static_cast<int16_t>(input.zero_point);
-  params.hidden_zero_point = static_cast<int16_t>(hidden.zero_point);
+  params.zero_points[0] = static_cast<int16_t>(input.zero_point);
+  params.zero_points[1] = static_cast<int16_t>(hidden.zero_point);
+  params.hidden_max = RangeOf(hidden.type).max;
   params.product_to_hidden = ScaleOf(0x1p-30 / hidden.scale);
   suits_dsp = dsp::CanSumRows(Min(params.shape.depth, params.shape.cells), params.shape.cells);
 
@@ -155,12 +156,13 @@ const T* ConstantInput(const Node& node, uint32_t index) {
 }
 
 // Makes the table of dsp::LstmInt8, unless a weight or bias is known only at run time.
-MIDGE_NOINLINE bool NewRowOffsets(Node& node, const LstmShape& shape, Ref& table) {
-  for (uint32_t i = kMatrices; i < kHiddenInput; ++i) {
-    const Tensor tensor = node.input(i);
-    if (tensor.present() && !tensor.constant()) return false;
+MIDGE_NOINLINE bool NewRowOffsets(Node& node, const LstmShape& shape, Operands& operands) {
+  for (uint32_t i = kMatrices; i < kHidden; ++i) {
+    Tensor operand;
+    operand.ref = operands[i];
+    if (!operand.constant()) return false;
   }
-  int32_t* offset = node.NewTable<int32_t>(kLstmMatrices * shape.cells, table);
+  int32_t* offset = node.NewTable<int32_t>(kLstmMatrices * shape.cells, operands[kTable]);
   for (uint32_t matrix = 0; offset != nullptr && matrix < kLstmMatrices; ++matrix) {
     const bool recurrent = matrix >= kLstmGates;
     const uint32_t depth = recurrent ? shape.cells : shape.depth;
@@ -212,7 +214,9 @@ struct IntegerLstm {
 }  // namespace
 
 bool PrepareLstmFloat32(Node& node) {
-  return PrepareFloat(node, Type::kFloat32, MIDGE_KERNEL(portable::LstmFloat32));
+  return PrepareFloat(node, Type::kFloat32,
+                      node.target().isa == Isa::kDsp ? MIDGE_KERNEL(dsp::LstmFloat32)
+                                                     : MIDGE_KERNEL(portable::LstmFloat32));
 }
 
 bool PrepareLstmHybrid(Node& node) {
@@ -223,7 +227,7 @@ bool PrepareLstmInt8(Node& node) {
   IntegerLstm lstm;
   MIDGE_TRY(lstm.Check(node, Type::kInt32));
   const bool tuned = node.target().isa == Isa::kDsp && lstm.suits_dsp &&
-                     NewRowOffsets(node, lstm.params.shape, lstm.operands[kTable]);
+                     NewRowOffsets(node, lstm.params.shape, lstm.operands);
   return lstm.Emit(node, tuned ? MIDGE_KERNEL(dsp::LstmInt8) : MIDGE_KERNEL(portable::LstmInt8),
                    tuned);
 }
@@ -232,7 +236,7 @@ bool PrepareLstmInt16(Node& node) {
   IntegerLstm lstm;
   MIDGE_TRY(lstm.Check(node, Type::kInt64));
   const bool tuned = node.target().isa == Isa::kDsp && lstm.suits_dsp &&
-                     lstm.params.input_zero_point == 0 && lstm.params.hidden_zero_point == 0 &&
+                     lstm.params.zero_points[0] == 0 && lstm.params.zero_points[1] == 0 &&
                      SumsFit32Bits(node, lstm.params.shape);
   return lstm.Emit(node, tuned ? MIDGE_KERNEL(dsp::LstmInt16) : MIDGE_KERNEL(portable::LstmInt16),
                    tuned);

@@ -41,8 +41,11 @@ bool PrepareFft(Node& node, FftDirection direction, FillFftTable fill, NamedKern
     static_cast<uint32_t*>(memory)[(bytes - 1) / 4] = 0;
     fill(memory, length, direction);
   }
-  return node.Emit(kernel, portable::FftParams{input.count / row, length, row}, input, table,
-                   output);
+  const uint32_t element_bytes = input.element_bytes();
+  const portable::FftParams params = {length, row, row * element_bytes,
+                                      static_cast<uint32_t>(shape[axis]) * element_bytes};
+  node.SetRange(input.count / row);
+  return node.Emit(kernel, params, input, table, output);
 }
 
 }  // namespace
