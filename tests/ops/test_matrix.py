@@ -79,7 +79,8 @@ def pair(rng, low, high):
 @case(depth=["shallow", "deep"])
 def conv_pointwise(rng, depth):
     channels = between(rng, 1, 12) if depth == "shallow" else between(rng, 13, 80)
-    return conv(rng, image(rng, channels, 4), between(rng, 1, 14), (1, 1))
+    units = between(rng, 1, 14 if depth == "shallow" else 40)
+    return conv(rng, image(rng, channels), units, (1, 1))
 
 
 @case
@@ -91,6 +92,14 @@ def conv_pointwise_strided(rng):
 def conv_whole_words(rng):
     shape = image(rng, 4 * between(rng, 1, 4))
     return conv(rng, shape, between(rng, 2, 20), (3, 3), pair(rng, 1, 2))
+
+
+@case(rows=["short", "odd", "long"])
+def conv_heavy_enough_for_three_pixels(rng, rows):
+    channels = between(rng, *{"short": (1, 1), "odd": (1, 7), "long": (8, 20)}[rows])
+    taps = pair(rng, 1, 3) if rows == "short" else pair(rng, 2, 4)
+    shape = [pick(rng, [1, 1, 2]), between(rng, 8, 12), between(rng, 8, 14), channels]
+    return conv(rng, shape, between(rng, 2, 13), taps, (between(rng, 1, 2), 1))
 
 
 @case(channels=["shallow", "deep"])

@@ -7,13 +7,19 @@
 
 namespace midge::dsp {
 
-// Takes ConvInt8Params, matrix_operand's operands with a table of FastScale, and a range of output
-// pixels. Unless there are groups, it reads a pixel's window before it writes that pixel.
+// Both take ConvInt8Params, matrix_operand's operands with a table of FastScale, and a range of
+// output pixels. Unless there are groups, they read a pixel's window before they write that pixel.
+// `depth` below is the number of weights of one output channel.
+
+// Three pixels at a time, for at least 2 output channels in each group.
 Outcome ConvInt8(Call& call);
 
-// `depth` is the number of weights of one output channel.
-constexpr uint32_t ConvScratchBytes(uint32_t depth) {
-  return ColumnBytes(depth) + 3 * ((depth + 3) & ~3U);
+// Columns, three gathered windows, and a filter of less than a word's depth padded to one.
+constexpr uint32_t ConvScratchBytes(uint32_t depth, uint32_t units) {
+  return ColumnBytes(depth) + 3 * ((depth + 3) & ~3U) + (depth < 4 ? 4 * units : 0);
 }
+
+// One pixel at a time: slower, but its scratch is only `depth` bytes.
+Outcome ConvInt8ByPixel(Call& call);
 
 }  // namespace midge::dsp

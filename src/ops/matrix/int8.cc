@@ -14,6 +14,16 @@ MIDGE_INLINE bool UsesDsp(const Node& node, const Int8Layer& layer) {
   return node.target().isa == Isa::kDsp && layer.scales.FitFastScales();
 }
 
+// The kernels of three pixels at a time are a quarter faster, but need several windows of scratch.
+// A layer gets them if overlapping its output with its input pays for that, or if it is heavy.
+MIDGE_INLINE bool WorthScratch(const Int8Layer& layer, const DenseShape& shape, uint32_t bytes) {
+  constexpr uint32_t kSpareBytes = 256;
+  constexpr uint32_t kHeavyProducts = 32768;
+  const uint32_t outputs = layer.output.count;
+  return outputs >= 3 * shape.units && (bytes <= Min(layer.input.count, outputs) + kSpareBytes ||
+                                        outputs >= kHeavyProducts / shape.depth);
+}
+
 // One row at a time. Firmware whose only layers are dense then links no other kernel, and they need
 // no scratch.
 MIDGE_NOINLINE bool EmitDense(Node& node, const Int8Layer& layer, const DenseInt8Params& params) {
@@ -34,8 +44,8 @@ MIDGE_NOINLINE bool EmitDense(Node& node, const Int8Layer& layer, const DenseInt
 
 MIDGE_INLINE bool SuitsPointwise(const Node& node, const Int8Layer& layer,
                                  const DenseShape& shape) {
-  return layer.output.count >= 3 * shape.units && dsp::CanMultiplyThree(shape.depth, shape.units) &&
-         UsesDsp(node, layer);
+  return dsp::CanMultiplyThree(shape.depth, shape.units) &&
+         WorthScratch(layer, shape, dsp::ColumnBytes(shape.depth)) && UsesDsp(node, layer);
 }
 
 MIDGE_NOINLINE bool EmitPointwise(Node& node, const Int8Layer& layer,
@@ -73,9 +83,14 @@ MIDGE_NOINLINE bool EmitConv(Node& node, const Int8Layer& layer, const ConvInt8P
   }
   node.SetRange(layer.output.count / units);
   const Ref scales = layer.scales.NewTable(node, units, fast);
-  const Ref scratch = fast ? node.Scratch(dsp::ConvScratchBytes(DepthOf(shape))) : Ref::kAbsent;
-  return node.Emit(fast ? MIDGE_KERNEL(dsp::ConvInt8) : MIDGE_KERNEL(portable::ConvInt8), params,
-                   layer.input, layer.output, layer.filter, layer.bias, scales, scratch);
+  const uint32_t depth = DepthOf(shape);
+  const uint32_t bytes = dsp::ConvScratchBytes(depth, units);
+  const bool by_threes = units >= 2 * shape.groups && WorthScratch(layer, {depth, units}, bytes);
+  const Ref scratch = fast ? node.Scratch(by_threes ? bytes : depth) : Ref::kAbsent;
+  return node.Emit(!fast       ? MIDGE_KERNEL(portable::ConvInt8)
+                   : by_threes ? MIDGE_KERNEL(dsp::ConvInt8)
+                               : MIDGE_KERNEL(dsp::ConvInt8ByPixel),
+                   params, layer.input, layer.output, layer.filter, layer.bias, scales, scratch);
 }
 
 // Whether the windows are the input's bytes in order, cut into rows as a dense layer's are.
@@ -128,7 +143,8 @@ MIDGE_NOINLINE bool PrepareConv(Node& node, Ref unpacked) {
   MIDGE_TRY(
       ReadInt8Levels(node, layer.input, layer.output, kConvActivationField, params.conv.levels));
   MIDGE_TRY(layer.scales.ReadEnds(node, layer.input, layer.output));
-  if (!IsDense(shape)) return EmitConv(node, layer, params.conv);
+  // Only the general kernel pads a filter of less than a word.
+  if (!IsDense(shape) || DepthOf(shape) < 4) return EmitConv(node, layer, params.conv);
 
   // TFLM's convolution ignores the filter's zero point.
   const DenseShape dense = {DepthOf(shape), shape.output_channels};

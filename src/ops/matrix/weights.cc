@@ -33,10 +33,10 @@ Scale OutputScales::Of(float filter_scale) const {
                         : ScaleOfRatio(input_, filter_scale, output_);
 }
 
-Scale OutputScales::Largest() const {
+float OutputScales::LargestOfFilter() const {
   float largest = 0;
   for (const float scale : filter_) largest = Max(largest, scale);
-  return Of(largest);
+  return largest;
 }
 
 void OutputScales::Fill(void* table, uint32_t count, bool fast) const {
@@ -53,8 +53,8 @@ void OutputScales::Fill(void* table, uint32_t count, bool fast) const {
 }
 
 bool OutputScales::FitFastScales() const {
-  const Scale largest = Largest();
-  return dsp::FitsFastScale(largest.multiplier, largest.shift);
+  // A hair below one half, to which a multiplier could round up.
+  return input_ * LargestOfFilter() < 0.499F * output_;
 }
 
 bool ReadInt8Levels(Node& node, const Tensor& input, const Tensor& output,

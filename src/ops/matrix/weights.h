@@ -38,7 +38,7 @@ class OutputScales {
 
   [[nodiscard]] bool per_channel() const { return filter_.size() > 1; }
   Scale operator[](uint32_t channel) const { return Of(filter_[per_channel() ? channel : 0]); }
-  [[nodiscard]] Scale Largest() const;
+  [[nodiscard]] Scale Largest() const { return Of(LargestOfFilter()); }
 
   // The first `count` channels, as a table of Scale.
   MIDGE_INLINE Ref NewTable(Node& node, uint32_t count) const {
@@ -60,6 +60,7 @@ class OutputScales {
 
  private:
   [[nodiscard]] Scale Of(float filter_scale) const;
+  [[nodiscard]] float LargestOfFilter() const;
   void Fill(void* table, uint32_t count, bool fast) const;
 
   Vector<float> filter_;
