@@ -158,6 +158,17 @@ def dense(rng, form):
     return dense_layer(rng, form, rows, depth, pick(rng, [1, 2, 3, 4, 9, 67])).case()
 
 
+@case(form=["float", "bias32", "bias64"])
+def dense_with_run_time_weights(rng, form):
+    """Set-up cannot then see that the bias is small."""
+    layer = dense_layer(rng, form, [between(rng, 1, 5)], between(rng, 1, 30), between(rng, 1, 9))
+    m, inputs = layer.m, random_inputs(rng, layer.m, steps=1)
+    for slot, stored in enumerate([layer.w, *layer.biases()], start=1):
+        m.raw.operators[0].inputs[slot] = m.input(stored.shape, stored.dtype, stored.quant).index
+        inputs.append(m.root.buffers[stored.raw.buffer].data.view(stored.dtype)[None])
+    return Case(m, inputs)
+
+
 @case(form=["bias32", "bias64"])
 def dense_int16_zero_points(rng, form):
     layer = dense_layer(rng, form, [between(rng, 1, 3)], between(rng, 1, 20), between(rng, 1, 5))
