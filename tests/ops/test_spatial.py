@@ -176,6 +176,27 @@ def depthwise_ties(rng, activation):
     return m
 
 
+@case(stride=[1, 2])
+def depthwise_after_relu(rng, stride):
+    """Large enough for a compiled model to pack, with scales on both sides of what it can."""
+    channels, multiplier = pick(rng, [(between(rng, 2, 7), 1), (1, between(rng, 2, 7))])
+    depth, sides = channels * multiplier, pair(rng, 16, 19)
+    low, high = pick(rng, [(4, 11), (4, 11), (3, 12)])
+    exponents = rng.uniform(low, high, depth)
+    # Powers of two give many halves.
+    scales = 0.5 ** np.where(rng.random(depth) < 0.5, np.ceil(exponents), exponents)
+    m = Model()
+    shape = [1, sides[0] * stride, sides[1] * stride, channels]
+    x = m.input(shape, "int8", Quant(1.0, between(rng, -128, 127)))
+    taps = random_values(rng, [1, 3, 3, depth], "int8") >> np.clip(8 - exponents, 0, 4).astype(int)
+    w = m.constant(taps, "int8", Quant(scales, 0, 3))
+    b = m.constant(rng.integers(-5000, 5000, depth), "int32", w.quant)
+    y = m.tensor([1, *sides, depth], "int8", Quant(1.0, pick(rng, [-128, between(rng, -99, 20)])))
+    options = {"stride_w": stride, "stride_h": stride, "depth_multiplier": multiplier}
+    m.op("DEPTHWISE_CONV_2D", [x, w, b], y, padding="SAME", activation="RELU", **options)
+    return m
+
+
 @case
 def depthwise_int16_faint_channels(rng):
     """A channel of tiny weights has a tiny scale, and a bias past 32 bits."""

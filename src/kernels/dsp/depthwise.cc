@@ -13,8 +13,9 @@ using Params = TiledDepthwiseParams;
 
 constexpr uint32_t kBlockBytes = kBlockOutputs * 4;
 
-// Fills the records of `count` channels, all but their links.
-using Stage = void (*)(const Call& call, uint32_t channel, uint32_t count, uint8_t* records);
+// Gives the records of `count` channels. Unless they are packed, it fills those in scratch.
+using Stage = const uint8_t* (*)(const Call& call, uint32_t channel, uint32_t count);
+using StageTapsOf = void (*)(const Call& call, uint32_t channel, uint32_t count, uint8_t* records);
 
 // What differs between the kernels.
 struct Variant {
@@ -129,21 +130,31 @@ MIDGE_NOINLINE void StageTaps(const Call& call, uint32_t channel, uint32_t /*cou
   }
 }
 
-template <Stage kStageTaps>
-void StageInt8(const Call& call, uint32_t channel, uint32_t count, uint8_t* records) {
+template <StageTapsOf kStageTaps>
+const uint8_t* StageInt8(const Call& call, uint32_t channel, uint32_t count) {
+  const auto& params = call.params<Params>();
   const auto* bias = call.operand<const int32_t>(kBias);
-  const auto* scales = call.operand<const FastScale>(kScales);
-  const int32_t nudge = call.params<Params>().levels.nudge;
-  uint8_t* record = records;
-  uint32_t index = channel;
-  do {
-    const FastScale scale = scales[index];
-    if (bias != nullptr) StoreWord(record, bias[index]);
-    StoreWord(record + 4, scale.fraction);
-    StoreWord(record + 8, scale.power - nudge);
-    record += kRecord3x3Bytes;
-  } while (++index != channel + count);
+  const auto* fractions = call.operand<const int32_t>(kScales);
+  const auto* powers = reinterpret_cast<const uint8_t*>(fractions + params.shape.output_channels);
+  const uint32_t nudge = 0U - params.levels.nudge;
+  uint8_t* records = RecordsOf(call);
   kStageTaps(call, channel, count, records);
+  uint8_t* record = records;
+  const uint32_t end = channel + count;
+  do {
+    const int32_t fraction = fractions[channel];
+    // A byte of 0 stands for a scale of 0.
+    const uint32_t power = 1U << powers[channel] & ~1U;
+    if (bias != nullptr) StoreWord(record, bias[channel]);
+    StoreWord(record + 4, fraction);
+    StoreWord(record + 8, Signed(nudge - power));
+    record += kRecord3x3Bytes;
+  } while (++channel != end);
+  return records;
+}
+
+const uint8_t* FindPacked(const Call& call, uint32_t channel, uint32_t /*count*/) {
+  return call.operand<const uint8_t>(kFilter) + channel * kPackedRecordBytes;
 }
 
 MIDGE_NOINLINE void StageInt16Headers(const Call& call, uint32_t channel, uint32_t count,
@@ -157,10 +168,12 @@ MIDGE_NOINLINE void StageInt16Headers(const Call& call, uint32_t channel, uint32
   }
 }
 
-template <Stage kStageTaps>
-void StageInt16(const Call& call, uint32_t channel, uint32_t count, uint8_t* records) {
+template <StageTapsOf kStageTaps>
+const uint8_t* StageInt16(const Call& call, uint32_t channel, uint32_t count) {
+  uint8_t* records = RecordsOf(call);
   StageInt16Headers(call, channel, count, records);
   kStageTaps(call, channel, count, records);
+  return records;
 }
 
 // ---- Tiles. ----
@@ -194,7 +207,7 @@ MIDGE_NOINLINE void StartTiles(const Call& call, Tile& tile) {
   tile.gather.line_step = transposed ? input_pixel : input_row;
   tile.gather.zero_point = params.levels.input_zero_point;
   tile.gather.pitch_bytes = 2 * tiling.pitch;
-  tile.filter.record = RecordsOf(call);
+
   tile.filter.zero_point = params.levels.output_zero_point;
   tile.filter.plane_step = tiling.planes > 1 ? tiling.plane_bytes : 0;
   tile.scatter.results = call.operand<uint8_t>(kScratch) + tiling.results_offset;
@@ -296,8 +309,7 @@ MIDGE_INLINE void FilterTile(const Call& call, const Variant& variant, Tile& til
     tile.filter.results = planes + tiling.results_offset;
     tile.filter.channels = Min<uint32_t>(count, tiling.records);
     for (uint32_t lane = 0;;) {
-      variant.stage(call, channel + lane, tile.filter.channels,
-                    const_cast<uint8_t*>(tile.filter.record));
+      tile.filter.record = variant.stage(call, channel + lane, tile.filter.channels);
       filter(tile.filter);
       lane += tile.filter.channels;
       if (lane == count) break;
@@ -312,7 +324,6 @@ Outcome Convolve(const Call& call, const Variant& variant) {
   const auto& params = call.params<Params>();
   Tile tile;
   StartTiles(call, tile);
-  LinkRecords(call);
   for (uint32_t pixel = call.begin; pixel < call.end;) {
     const uint32_t shift = PlaceTile(call, pixel, tile);
     FilterTile(call, variant, tile);
@@ -385,12 +396,23 @@ Outcome Depthwise3x3Int8(Call& call) {
                                        GatherWordsInt8,
                                        GatherChannelInt8,
                                        ClampInt8};
+  LinkRecords(call);
   return Convolve(call, kVariant);
 }
 
 Outcome DepthwiseInt8(Call& call) {
   static constexpr Variant kVariant = {{FilterInt8, FilterStride2Int8},
                                        StageInt8<StageTaps>,
+                                       GatherWordsInt8,
+                                       GatherChannelInt8,
+                                       ClampInt8};
+  LinkRecords(call);
+  return Convolve(call, kVariant);
+}
+
+Outcome PackedDepthwise3x3Int8(Call& call) {
+  static constexpr Variant kVariant = {{FilterPacked, FilterPackedStride2},
+                                       FindPacked,
                                        GatherWordsInt8,
                                        GatherChannelInt8,
                                        ClampInt8};
@@ -403,6 +425,7 @@ Outcome Depthwise3x3Int16(Call& call) {
                                        GatherWordsInt16,
                                        GatherChannelInt16,
                                        ClampInt16};
+  LinkRecords(call);
   return Convolve(call, kVariant);
 }
 
@@ -412,6 +435,7 @@ Outcome DepthwiseInt16(Call& call) {
                                        GatherWordsInt16,
                                        GatherChannelInt16,
                                        ClampInt16};
+  LinkRecords(call);
   return Convolve(call, kVariant);
 }
 

@@ -43,9 +43,18 @@ struct TiledDepthwiseParams {
   DepthwiseTiling tiling;
 };
 
-// These read a table of FastScale.
+// These read a table of FastScale in five bytes a channel: every fraction, and then a byte for
+// every power.
+inline constexpr uint32_t kCompactScaleBytes = 5;
+constexpr uint8_t CompactPower(Scale scale) {
+  return static_cast<uint8_t>(scale.multiplier != 0 ? 32 + scale.shift : 0);
+}
 Outcome Depthwise3x3Int8(Call& call);
 Outcome DepthwiseInt8(Call& call);
+
+// For compiled models. In place of the filter it reads a packed record for each channel, and its
+// scratch holds none. It has no bias and no scales.
+Outcome PackedDepthwise3x3Int8(Call& call);
 
 // These read a table of Scale. MakeInt16Header must accept every channel, and a window may have at
 // most kMaxInt16Taps. The 3x3 kernel takes a stride of 1 along a line.

@@ -11,6 +11,7 @@ namespace midge::dsp {
 
 static_assert(sizeof(FilterJob) == 36 && offsetof(FilterJob, zero_point) == 16);
 static_assert(sizeof(RecordHeader) == 16 && kRecord3x3Bytes == 40);
+static_assert(kPackedHeaderBytes == 12 && kPackedRecordBytes == 36 && kPackedShift == 11);
 
 // r0 is the place in the plane, r1 that in the record, r2 to r7 the six sums, r8 and r10 the taps,
 // and r11, r12 and lr pairs of inputs. r9 is left alone, as some platforms reserve it.
@@ -85,10 +86,10 @@ static_assert(sizeof(RecordHeader) == 16 && kRecord3x3Bytes == 40);
 #define TAPS_AT(offset) "ldr r8, [r1, #" #offset "]\n" "ldr r10, [r1, #" #offset " + 4]\n"
 #define NEXT_TAPS "ldr r8, [r1], #4\n" "ldr r10, [r1], #4\n"
 
-#define THREE_SEGMENTS(SEGMENT)                     \
-  SEGMENT("ldr r7, [r1]\n" TAPS_AT(16), START)      \
-  SEGMENT(TAPS_AT(24), ADD)                         \
-  SEGMENT(TAPS_AT(32), ADD)
+#define THREE_SEGMENTS(SEGMENT, header_bytes)              \
+  SEGMENT("ldr r7, [r1]\n" TAPS_AT(header_bytes), START)   \
+  SEGMENT(TAPS_AT(header_bytes + 8), ADD)                  \
+  SEGMENT(TAPS_AT(header_bytes + 16), ADD)
 
 #define ALL_SEGMENTS(segment, link)                                          \
   "ldr r7, [r1], #16\n"                                                      \
@@ -112,13 +113,17 @@ static_assert(sizeof(RecordHeader) == 16 && kRecord3x3Bytes == 40);
 #define STORE_NUDGED_INT8(sum, place) STORE_INT8(sum, "", place)
 #define STORE_EXACT_INT8(sum, place) \
   STORE_INT8(sum, "add " #sum ", " #sum ", " #sum ", asr #31\n", place)
+#define STORE_PACKED(sum, place)              \
+  "smmla " #sum ", " #sum ", r8, r10\n"       \
+  "ssat " #sum ", #8, " #sum ", asr #11\n"    \
+  "strb " #sum ", " place "\n"
 #define STORE_INT16(sum, place)             \
   "smmla " #sum ", " #sum ", r8, r10\n"     \
   "asr " #sum ", " #sum ", r11\n"           \
   "ssat " #sum ", #16, " #sum "\n"          \
   "strh " #sum ", " place "\n"
 
-#define FILTER_LOOP(sums, stride, STORE, third_factor, channel_end) \
+#define FILTER_LOOP(sums, stride, STORE, load_r11, channel_end)     \
   __asm__(                                                          \
       "push {r4-r8, r10, r11, lr}\n"                                \
       "ldm r0, {r0-r8}\n"                                           \
@@ -138,7 +143,7 @@ static_assert(sizeof(RecordHeader) == 16 && kRecord3x3Bytes == 40);
       "ldr lr, " LINE_END "\n"                                      \
       "ldr r8, [r1, #4]\n"                                          \
       "ldr r10, [r1, #8]\n"                                         \
-      "ldr r11, " third_factor "\n"                                 \
+      load_r11                                                      \
       STORE(r7, "[r12, #20]")                                       \
       STORE(r6, "[r12, #16]")                                       \
       STORE(r5, "[r12, #12]")                                       \
@@ -161,13 +166,13 @@ static_assert(sizeof(RecordHeader) == 16 && kRecord3x3Bytes == 40);
       "add sp, #48\n"                                               \
       "pop {r4-r8, r10, r11, pc}\n")
 
-#define NEXT_CHANNEL(value_bytes)    \
+#define NEXT_CHANNEL(value_bytes, record_bytes) \
   "ldr r0, " JOB_PLANE "\n"          \
   "ldr r2, " JOB_RESULTS "\n"        \
   "ldr r3, " JOB_CHANNELS "\n"       \
   "ldr r4, " JOB_PLANE_STEP "\n"     \
   "add r0, r4\n"                     \
-  "adds r1, #40\n"                   \
+  "adds r1, #" #record_bytes "\n"    \
   "adds r2, #" #value_bytes "\n"     \
   "subs r3, #1\n"                    \
   "str r0, " JOB_PLANE "\n"          \
@@ -175,30 +180,38 @@ static_assert(sizeof(RecordHeader) == 16 && kRecord3x3Bytes == 40);
   "str r3, " JOB_CHANNELS "\n"       \
   "bne 1b\n"
 
-#define RECORD_SHIFT "[r1, #12]"
+#define LOAD_ZERO_POINT "ldr r11, " JOB_ZERO_POINT "\n"
+#define LOAD_SHIFT "ldr r11, [r1, #12]\n"
 
 __attribute__((naked)) void Filter3x3Int8(const FilterJob& /*job*/) {
-  FILTER_LOOP(THREE_SEGMENTS(SEGMENT_STRIDE_1), 1, STORE_NUDGED_INT8, JOB_ZERO_POINT,
-              NEXT_CHANNEL(1));
+  FILTER_LOOP(THREE_SEGMENTS(SEGMENT_STRIDE_1, 16), 1, STORE_NUDGED_INT8, LOAD_ZERO_POINT,
+              NEXT_CHANNEL(1, 40));
 }
 __attribute__((naked)) void Filter3x3Stride2Int8(const FilterJob& /*job*/) {
-  FILTER_LOOP(THREE_SEGMENTS(SHORT_SEGMENT_STRIDE_2), 2, STORE_NUDGED_INT8, JOB_ZERO_POINT,
-              NEXT_CHANNEL(1));
+  FILTER_LOOP(THREE_SEGMENTS(SHORT_SEGMENT_STRIDE_2, 16), 2, STORE_NUDGED_INT8, LOAD_ZERO_POINT,
+              NEXT_CHANNEL(1, 40));
 }
 __attribute__((naked)) void Filter3x3Int16(const FilterJob& /*job*/) {
-  FILTER_LOOP(THREE_SEGMENTS(SEGMENT_STRIDE_1), 1, STORE_INT16, RECORD_SHIFT, NEXT_CHANNEL(2));
+  FILTER_LOOP(THREE_SEGMENTS(SEGMENT_STRIDE_1, 16), 1, STORE_INT16, LOAD_SHIFT,
+              NEXT_CHANNEL(2, 40));
+}
+__attribute__((naked)) void FilterPacked(const FilterJob& /*job*/) {
+  FILTER_LOOP(THREE_SEGMENTS(SEGMENT_STRIDE_1, 12), 1, STORE_PACKED, "", NEXT_CHANNEL(1, 36));
+}
+__attribute__((naked)) void FilterPackedStride2(const FilterJob& /*job*/) {
+  FILTER_LOOP(THREE_SEGMENTS(SHORT_SEGMENT_STRIDE_2, 12), 2, STORE_PACKED, "", NEXT_CHANNEL(1, 36));
 }
 __attribute__((naked)) void FilterInt8(const FilterJob& /*job*/) {
-  FILTER_LOOP(ALL_SEGMENTS_STRIDE_1, 1, STORE_EXACT_INT8, JOB_ZERO_POINT, "");
+  FILTER_LOOP(ALL_SEGMENTS_STRIDE_1, 1, STORE_EXACT_INT8, LOAD_ZERO_POINT, "");
 }
 __attribute__((naked)) void FilterStride2Int8(const FilterJob& /*job*/) {
-  FILTER_LOOP(ALL_SEGMENTS_STRIDE_2, 2, STORE_EXACT_INT8, JOB_ZERO_POINT, "");
+  FILTER_LOOP(ALL_SEGMENTS_STRIDE_2, 2, STORE_EXACT_INT8, LOAD_ZERO_POINT, "");
 }
 __attribute__((naked)) void FilterInt16(const FilterJob& /*job*/) {
-  FILTER_LOOP(ALL_SEGMENTS_STRIDE_1, 1, STORE_INT16, RECORD_SHIFT, "");
+  FILTER_LOOP(ALL_SEGMENTS_STRIDE_1, 1, STORE_INT16, LOAD_SHIFT, "");
 }
 __attribute__((naked)) void FilterStride2Int16(const FilterJob& /*job*/) {
-  FILTER_LOOP(ALL_SEGMENTS_STRIDE_2, 2, STORE_INT16, RECORD_SHIFT, "");
+  FILTER_LOOP(ALL_SEGMENTS_STRIDE_2, 2, STORE_INT16, LOAD_SHIFT, "");
 }
 // clang-format on
 
@@ -213,6 +226,10 @@ MIDGE_INLINE int8_t NudgedInt8(int32_t sum, const RecordHeader& header, int32_t 
 
 MIDGE_INLINE int8_t ExactInt8(int32_t sum, const RecordHeader& header, int32_t zero_point) {
   return static_cast<int8_t>(Requantize(sum, FastScale{header.factor, header.second}, zero_point));
+}
+
+MIDGE_INLINE int8_t Packed(int32_t sum, const RecordHeader& header, int32_t /*zero_point*/) {
+  return static_cast<int8_t>(Ssat8(Smmla(sum, header.factor, header.second) >> kPackedShift));
 }
 
 MIDGE_INLINE int16_t Int16(int32_t sum, const RecordHeader& header, int32_t /*zero_point*/) {
@@ -234,17 +251,18 @@ MIDGE_INLINE void SumBlock(const uint8_t* inputs, const uint8_t* segment,
   }
 }
 
-template <uint32_t kStride, uint32_t kSegmentBytes, auto kFinish>
+template <uint32_t kStride, uint32_t kSegmentBytes, auto kFinish,
+          uint32_t kHeaderBytes = sizeof(RecordHeader)>
 void Filter(const FilterJob& job) {
   for (uint32_t channel = 0; channel < job.channels; ++channel) {
-    const uint8_t* record = job.record + channel * kRecord3x3Bytes;
+    const uint8_t* record = job.record + channel * (kHeaderBytes + 3 * kShortSegmentBytes);
     const RecordHeader header = {LoadWord(record), LoadWord(record + 4), LoadWord(record + 8),
                                  LoadWord(record + 12)};
     uint32_t place = channel * job.plane_step;
     for (uint32_t done = 0; done < job.total_bytes;) {
       int32_t sums[kBlockOutputs];
       for (int32_t& sum : sums) sum = header.bias;
-      SumBlock<kStride, kSegmentBytes>(job.plane + place, record + sizeof header, sums);
+      SumBlock<kStride, kSegmentBytes>(job.plane + place, record + kHeaderBytes, sums);
       for (const int32_t sum : sums) {
         const auto value = kFinish(sum, header, job.zero_point);
         StoreUnaligned(job.results + done + channel * sizeof value, value);
@@ -261,6 +279,12 @@ void Filter(const FilterJob& job) {
 void Filter3x3Int8(const FilterJob& job) { Filter<1, kShortSegmentBytes, NudgedInt8>(job); }
 void Filter3x3Stride2Int8(const FilterJob& job) { Filter<2, kShortSegmentBytes, NudgedInt8>(job); }
 void Filter3x3Int16(const FilterJob& job) { Filter<1, kShortSegmentBytes, Int16>(job); }
+void FilterPacked(const FilterJob& job) {
+  Filter<1, kShortSegmentBytes, Packed, kPackedHeaderBytes>(job);
+}
+void FilterPackedStride2(const FilterJob& job) {
+  Filter<2, kShortSegmentBytes, Packed, kPackedHeaderBytes>(job);
+}
 void FilterInt8(const FilterJob& job) { Filter<1, kShortSegmentBytes, ExactInt8>(job); }
 void FilterStride2Int8(const FilterJob& job) { Filter<2, kLongSegmentBytes, ExactInt8>(job); }
 void FilterInt16(const FilterJob& job) { Filter<1, kShortSegmentBytes, Int16>(job); }

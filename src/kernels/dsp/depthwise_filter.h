@@ -25,8 +25,14 @@ inline constexpr uint32_t kShortSegmentBytes = 8;
 inline constexpr uint32_t kLongSegmentBytes = 12;
 inline constexpr uint32_t kRecord3x3Bytes = sizeof(RecordHeader) + 3 * kShortSegmentBytes;
 
+// A record made ahead of time has no `shift`, and requantises in two instructions: its taps and
+// bias are scaled up until output = SMMLA(sum, factor, second) >> kPackedShift for every channel.
+inline constexpr uint32_t kPackedHeaderBytes = 12;
+inline constexpr uint32_t kPackedRecordBytes = kPackedHeaderBytes + 3 * kShortSegmentBytes;
+inline constexpr int32_t kPackedShift = 11;
+
 // Results lie a word apart, with the channels side by side in it. The last block of a line may
-// read up to 32 bytes past the plane; no result that is kept depends on them.
+// read up to 26 bytes past the plane (22 for 3x3); no result that is kept depends on them.
 struct FilterJob {
   const uint8_t* plane;
   const uint8_t* record;
@@ -46,6 +52,8 @@ using FilterLoop = void (*)(const FilterJob&);
 void Filter3x3Int8(const FilterJob& job);
 void Filter3x3Stride2Int8(const FilterJob& job);
 void Filter3x3Int16(const FilterJob& job);
+void FilterPacked(const FilterJob& job);
+void FilterPackedStride2(const FilterJob& job);
 
 // Any number of segments: short ones for a stride of 1, and long ones for a stride of 2.
 void FilterInt8(const FilterJob& job);

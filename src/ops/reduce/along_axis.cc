@@ -84,8 +84,8 @@ bool PrepareCumSumInt8(Node& node) {
   portable::CumSumInt8Params params;
   MIDGE_TRY(CheckCumSum(node, input, output, params.sum));
   MIDGE_TRY(node.RequireQuantized(input) && node.RequireQuantized(output));
-  params.scale = ScaleOf(static_cast<double>(input.scale) / static_cast<double>(output.scale) /
-                         (1 << portable::kCumSumFractionBits));
+  params.scale =
+      ScaleOfRatio(input.scale, 1.0F / (1 << portable::kCumSumFractionBits), output.scale);
   if (params.scale.shift > 0) {
     return node.Fail(Reason::kScaleRatio, output, portable::kCumSumFractionBits,
                      params.scale.shift + portable::kCumSumFractionBits);

@@ -96,7 +96,7 @@ bool PrepareQuantizedSum(Node& node, NamedKernel kernel, NamedKernel by_words) {
   MIDGE_TRY(CheckReduce(node, input, output, params.reduce));
   MIDGE_TRY(node.RequireQuantized(input) && node.RequireQuantized(output));
   const uint32_t count = params.reduce.reduced.Count();
-  params.scale = ScaleOf(static_cast<double>(input.scale) / static_cast<double>(output.scale));
+  params.scale = ScaleOfRatio(input.scale, 1, output.scale);
   if (params.reduce.reduction == Reduction::kMean && count != 0) {
     params.scale = DivideScale(params.scale, count);
   }

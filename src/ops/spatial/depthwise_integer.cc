@@ -1,10 +1,10 @@
 // DEPTHWISE_CONV_2D on int8, uint8 and int16: the quantisation, and the choice of kernel.
+#include "ops/spatial/depthwise_integer.h"
+
 #include <stddef.h>
 
 #include "kernels/portable/depthwise.h"
-#include "ops/matrix/weights.h"
 #include "ops/quantization.h"
-#include "ops/spatial/depthwise.h"
 #include "ops/spatial/depthwise_tiling.h"
 
 namespace midge {
@@ -13,14 +13,7 @@ namespace {
 // RequantizeWide shifts right by at least one bit.
 constexpr int32_t kMaxWideShift = 14;
 
-struct IntegerLayer : DepthwiseLayer {
-  using DepthwiseLayer::DepthwiseLayer;
-
-  OutputScales scales;
-  dsp::TiledDepthwiseParams params;
-};
-
-MIDGE_NOINLINE bool ReadLevels(Node& node, IntegerLayer& layer) {
+MIDGE_NOINLINE bool ReadLevels(Node& node, IntegerDepthwise& layer) {
   const Tensor filter = node.input(1);
   Range<int32_t> range;
   MIDGE_TRY(layer.scales.ReadEnds(node, layer.input, layer.output));
@@ -36,11 +29,11 @@ MIDGE_NOINLINE bool ReadLevels(Node& node, IntegerLayer& layer) {
   return true;
 }
 
-MIDGE_INLINE bool Check(Node& node, IntegerLayer& layer) {
+MIDGE_INLINE bool Check(Node& node, IntegerDepthwise& layer) {
   return CheckDepthwise(node, layer, layer.params.shape) && ReadLevels(node, layer);
 }
 
-MIDGE_NOINLINE bool EmitPortable(Node& node, NamedKernel kernel, const IntegerLayer& layer) {
+MIDGE_NOINLINE bool EmitPortable(Node& node, NamedKernel kernel, const IntegerDepthwise& layer) {
   static_assert(offsetof(dsp::TiledDepthwiseParams, tiling) == sizeof(DepthwiseIntegerParams));
   const uint32_t channels = layer.params.shape.output_channels;
   AllowDepthwiseOverlap(node, layer, layer.params.shape, channels);
@@ -50,19 +43,22 @@ MIDGE_NOINLINE bool EmitPortable(Node& node, NamedKernel kernel, const IntegerLa
                        {sizeof(DepthwiseIntegerParams), sizeof operands / sizeof(Ref)});
 }
 
-MIDGE_NOINLINE bool EmitTiled(Node& node, NamedKernel kernel, const IntegerLayer& layer,
-                              Ref scales) {
-  const DepthwiseShape& shape = layer.params.shape;
-  if (TilesMayOverlap(shape)) {
-    // The kernel may write up to a pixel past a tile, which must be inside one of the buffers.
-    const bool grows = layer.output.count > layer.input.count;
-    AllowDepthwiseOverlap(node, layer, shape, grows ? shape.input_channels : 0);
+MIDGE_NOINLINE Ref NewCompactScales(Node& node, const IntegerDepthwise& layer) {
+  const uint32_t channels = layer.params.shape.output_channels;
+  Ref ref = Ref::kAbsent;
+  auto* fractions = node.NewTable<int32_t>((channels * dsp::kCompactScaleBytes + 3) / 4, ref);
+  if (fractions == nullptr) return ref;
+  auto* powers = reinterpret_cast<uint8_t*>(fractions + channels);
+  fractions[channels + (channels - 1) / 4] = 0;
+  for (uint32_t channel = 0; channel < channels; ++channel) {
+    const Scale scale = layer.scales[channel];
+    fractions[channel] = WrappingShiftLeft(scale.multiplier, 1);
+    powers[channel] = dsp::CompactPower(scale);
   }
-  return node.Emit(kernel, layer.params, layer.input, layer.output, layer.filter, layer.bias,
-                   scales, node.Scratch(layer.params.tiling.scratch_bytes));
+  return ref;
 }
 
-MIDGE_NOINLINE bool AllNudgesAreExact(const IntegerLayer& layer) {
+MIDGE_NOINLINE bool AllNudgesAreExact(const IntegerDepthwise& layer) {
   for (uint32_t channel = 0; channel < layer.params.shape.output_channels; ++channel) {
     const Scale scale = layer.scales[channel];
     if (!dsp::NudgeIsExact(scale.multiplier, scale.shift)) return false;
@@ -72,19 +68,21 @@ MIDGE_NOINLINE bool AllNudgesAreExact(const IntegerLayer& layer) {
 
 // `unpacked` stands in for the model's filter, unless it is absent.
 bool PrepareInt8(Node& node, Ref unpacked) {
-  IntegerLayer layer(node);
+  IntegerDepthwise layer(node);
   layer.filter = unpacked;
   MIDGE_TRY(Check(node, layer));
   if (node.target().isa == Isa::kDsp && layer.scales.FitFastScales()) {
+    const Packing packing = PackDepthwise(node, layer);
+    if (packing != Packing::kDeclined) return packing == Packing::kEmitted;
     DepthwiseLevels& levels = layer.params.levels;
     const bool negatives_clamp = levels.min >= levels.output_zero_point;
-    const bool rounds_in_3x3 = negatives_clamp || AllNudgesAreExact(layer);
-    if (ChooseTiling(sizeof(int8_t), rounds_in_3x3 ? 2 : 0, layer.params)) {
+    const uint8_t max_3x3_stride = negatives_clamp || AllNudgesAreExact(layer) ? 2 : 0;
+    if (ChooseTiling({sizeof(int8_t), max_3x3_stride, node.target().goal, false}, layer.params)) {
       const bool is_3x3 = Is3x3(layer.params.tiling);
       levels.nudge = is_3x3 && !negatives_clamp;
-      return EmitTiled(
+      return EmitTiledDepthwise(
           node, is_3x3 ? MIDGE_KERNEL(dsp::Depthwise3x3Int8) : MIDGE_KERNEL(dsp::DepthwiseInt8),
-          layer, layer.scales.NewFastTable(node, layer.params.shape.output_channels));
+          layer, NewCompactScales(node, layer));
     }
   }
   return EmitPortable(node, MIDGE_KERNEL(portable::DepthwiseInt8), layer);
@@ -96,12 +94,11 @@ MIDGE_NOINLINE Ref UnpackedFilter(Node& node) {
   return UnpackInt4Filter(node, filter) ? filter.ref : Ref::kAbsent;
 }
 
-MIDGE_NOINLINE bool SumsFitInt32(const Node& node, const IntegerLayer& layer) {
+MIDGE_NOINLINE bool SumsFitInt32(const Node& node, const IntegerDepthwise& layer) {
   const DepthwiseShape& shape = layer.params.shape;
   if (shape.window.y.taps * shape.window.x.taps > int32_t{dsp::kMaxInt16Taps}) return false;
-  const Tensor bias = node.input(2);
-  const auto* biases = node.data<uint8_t>(bias);
-  if (bias.present() && biases == nullptr) return false;
+  if (layer.bias != Ref::kAbsent && SpaceOf(layer.bias) != kModelSpace) return false;
+  const auto* biases = node.data<uint8_t>(node.input(2));
   for (uint32_t channel = 0; channel < shape.output_channels; ++channel) {
     dsp::RecordHeader header;
     const int64_t value = portable::WideBias(biases, layer.bias_bytes, channel);
@@ -112,6 +109,17 @@ MIDGE_NOINLINE bool SumsFitInt32(const Node& node, const IntegerLayer& layer) {
 
 }  // namespace
 
+bool EmitTiledDepthwise(Node& node, NamedKernel kernel, const IntegerDepthwise& layer, Ref scales) {
+  const DepthwiseShape& shape = layer.params.shape;
+  if (TilesMayOverlap(shape)) {
+    // The kernel may write up to a pixel past a tile, which must be inside one of the buffers.
+    const bool grows = layer.output.count > layer.input.count;
+    AllowDepthwiseOverlap(node, layer, shape, grows ? shape.input_channels : 0);
+  }
+  return node.Emit(kernel, layer.params, layer.input, layer.output, layer.filter, layer.bias,
+                   scales, node.Scratch(layer.params.tiling.scratch_bytes));
+}
+
 bool PrepareDepthwiseInt8(Node& node) { return PrepareInt8(node, Ref::kAbsent); }
 
 bool PrepareDepthwiseInt4(Node& node) {
@@ -120,14 +128,14 @@ bool PrepareDepthwiseInt4(Node& node) {
 }
 
 bool PrepareDepthwiseUint8(Node& node) {
-  IntegerLayer layer(node);
+  IntegerDepthwise layer(node);
   MIDGE_TRY(Check(node, layer));
   layer.scales.RoundAsDense();
   return EmitPortable(node, MIDGE_KERNEL(portable::DepthwiseUint8), layer);
 }
 
 bool PrepareDepthwiseInt16(Node& node) {
-  IntegerLayer layer(node);
+  IntegerDepthwise layer(node);
   MIDGE_TRY(Check(node, layer));
   const int32_t shift = layer.scales.Largest().shift;
   if (shift > kMaxWideShift) {
@@ -136,11 +144,12 @@ bool PrepareDepthwiseInt16(Node& node) {
   // TFLM ignores the zero points of this form.
   layer.params.levels.input_zero_point = 0;
   if (node.target().isa == Isa::kDsp && SumsFitInt32(node, layer) &&
-      ChooseTiling(sizeof(int16_t), 1, layer.params)) {
-    return EmitTiled(node,
-                     Is3x3(layer.params.tiling) ? MIDGE_KERNEL(dsp::Depthwise3x3Int16)
-                                                : MIDGE_KERNEL(dsp::DepthwiseInt16),
-                     layer, layer.scales.NewTable(node, layer.params.shape.output_channels));
+      ChooseTiling({sizeof(int16_t), 1, node.target().goal, false}, layer.params)) {
+    return EmitTiledDepthwise(node,
+                              Is3x3(layer.params.tiling) ? MIDGE_KERNEL(dsp::Depthwise3x3Int16)
+                                                         : MIDGE_KERNEL(dsp::DepthwiseInt16),
+                              layer,
+                              layer.scales.NewTable(node, layer.params.shape.output_channels));
   }
   return EmitPortable(node, MIDGE_KERNEL(portable::DepthwiseInt16), layer);
 }

@@ -25,23 +25,24 @@ constexpr uint32_t Unsigned(int32_t value) { return static_cast<uint32_t>(value)
 constexpr uint8_t LanesOf(const DepthwiseTiling& tiling) { return tiling.value_bytes == 1 ? 4 : 2; }
 
 // Larger tiles widen fewer inputs twice. Their scratch is mostly paid for by what overlap saves.
-MIDGE_NOINLINE uint32_t ScratchBudget(const DepthwiseShape& shape, uint32_t value_bytes) {
+MIDGE_NOINLINE uint32_t ScratchBudget(const DepthwiseShape& shape, TilingRules rules) {
   constexpr uint32_t kLeast = 384;
-  constexpr uint32_t kMost = 2304;
+  if (rules.goal == Goal::kSpeed) return kMaxScratch;
+  const uint32_t most = rules.goal == Goal::kRam ? 768 : 2304;
   const auto& [y, x] = shape.window;
-  const uint32_t input_pixel = shape.input_channels * value_bytes;
-  const uint32_t output_pixel = shape.output_channels * value_bytes;
+  const uint32_t input_pixel = shape.input_channels * rules.value_bytes;
+  const uint32_t output_pixel = shape.output_channels * rules.value_bytes;
   const uint32_t input = Unsigned(y.input * x.input) * input_pixel;
   const uint32_t output = Unsigned(y.output * x.output) * output_pixel;
   const uint32_t lead = WindowLead(shape.window, 1, input_pixel, output_pixel);
   const uint32_t saved =
       TilesMayOverlap(shape) ? Min(input, output - Min(lead, output)) : Min(input, output) / 4;
-  return Min(kLeast + saved / 4 * 3, kMost);
+  return Min(kLeast + saved / 4 * 3, most);
 }
 
 // Lays out the scratch for the tiling's rows, columns and direction. Returns its size, and sets
 // `cost` to an estimate of a Cortex-M4's cycles for one output.
-uint32_t LayOut(const Window& window, DepthwiseTiling& tiling, uint32_t& cost) {
+uint32_t LayOut(const Window& window, bool packed, DepthwiseTiling& tiling, uint32_t& cost) {
   const bool transposed = tiling.transposed != 0;
   const WindowAxis& along = transposed ? window.y : window.x;
   const WindowAxis& across = transposed ? window.x : window.y;
@@ -56,9 +57,9 @@ uint32_t LayOut(const Window& window, DepthwiseTiling& tiling, uint32_t& cost) {
   const uint32_t plane_bytes = 2 * (input_lines * pitch + RoundUp(Unsigned(shared), 2));
   const uint32_t segments =
       Unsigned(across.taps) * DivideUp(Unsigned(along.taps), tiling.segment_taps);
-  // The records are what the last block reads past the planes.
+  // The records and the results are also what the last block reads past the planes.
   const uint32_t record_bytes =
-      Max<uint32_t>(uint32_t{sizeof(dsp::RecordHeader)} + segments * tiling.segment_bytes, 32);
+      packed ? 0 : uint32_t{sizeof(dsp::RecordHeader)} + segments * tiling.segment_bytes;
   const uint32_t results_offset = tiling.planes * plane_bytes + tiling.records * record_bytes;
   const uint32_t blocks = dsp::TileBlocks(window, pitch, width, lines);
   const uint32_t bytes = results_offset + blocks * dsp::kBlockOutputs * 4;
@@ -73,12 +74,12 @@ uint32_t LayOut(const Window& window, DepthwiseTiling& tiling, uint32_t& cost) {
 }
 
 // Shrinks the tiles until they fit the budget, or are a single block. Returns their cost.
-uint32_t FitTiles(const Window& window, uint32_t budget, int32_t max_3x3_stride,
+uint32_t FitTiles(const Window& window, uint32_t budget, TilingRules rules,
                   DepthwiseTiling& tiling) {
   const WindowAxis& along = tiling.transposed != 0 ? window.y : window.x;
   if (along.stride > 2) return kUnusable;
   const bool is_3x3 = window.x.taps == 3 && window.y.taps == 3 && along.dilation == 1 &&
-                      along.stride <= max_3x3_stride;
+                      along.stride <= rules.max_3x3_stride;
   const bool long_segments = along.stride == 2 && !is_3x3;
   tiling.records = is_3x3 ? LanesOf(tiling) : 1;
   tiling.segment_taps = along.dilation > 1 ? 1 : long_segments ? 4 : 3;
@@ -96,7 +97,7 @@ uint32_t FitTiles(const Window& window, uint32_t budget, int32_t max_3x3_stride,
     tiling.rows = static_cast<uint8_t>(rows);
     tiling.columns = static_cast<uint8_t>(columns);
     uint32_t cost = 0;
-    const uint32_t bytes = LayOut(window, tiling, cost);
+    const uint32_t bytes = LayOut(window, rules.packed, tiling, cost);
     if (bytes <= budget) return cost;
     if (rows > 1) {
       --rows;
@@ -114,26 +115,29 @@ bool WithinLimits(const WindowAxis& axis) {
 
 }  // namespace
 
-bool ChooseTiling(uint8_t value_bytes, int32_t max_3x3_stride, dsp::TiledDepthwiseParams& params) {
+bool ChooseTiling(TilingRules rules, dsp::TiledDepthwiseParams& params) {
   const DepthwiseShape& shape = params.shape;
   const Window& window = shape.window;
   if (!WithinLimits(window.x) || !WithinLimits(window.y)) return false;
-  const uint32_t budget = ScratchBudget(shape, value_bytes);
+  const uint32_t budget = ScratchBudget(shape, rules);
   DepthwiseTiling& tiling = params.tiling;
-  tiling.value_bytes = value_bytes;
+  tiling.value_bytes = rules.value_bytes;
   const uint8_t lanes = LanesOf(tiling);
   const bool by_words =
       shape.input_channels == shape.output_channels && shape.input_channels >= lanes;
   tiling.planes = by_words ? lanes : 1;
 
   tiling.transposed = 1;
-  uint32_t cost = FitTiles(window, budget, max_3x3_stride, tiling);
+  uint32_t cost = FitTiles(window, budget, rules, tiling);
   tiling.transposed = 0;
-  const uint32_t upright_cost = FitTiles(window, budget, max_3x3_stride, tiling);
-  // Lines along rows also suit short ranges, so they win when it is close.
-  if (cost < upright_cost - upright_cost / 16 && cost != kUnusable) {
+  const uint32_t upright_cost = FitTiles(window, budget, rules, tiling);
+  // Lines down columns do badly on a range of few rows, which wide or streamed layers may get.
+  const uint32_t handicap = upright_cost / (rules.goal == Goal::kRam ? 2
+                                            : window.x.output >= 12  ? 4
+                                                                     : 16);
+  if (cost < upright_cost - handicap) {
     tiling.transposed = 1;
-    FitTiles(window, budget, max_3x3_stride, tiling);
+    FitTiles(window, budget, rules, tiling);
   } else {
     cost = upright_cost;
   }

@@ -4,13 +4,21 @@
 #include <stdint.h>
 
 #include "kernels/dsp/depthwise.h"
+#include "ops/target.h"
 
 namespace midge {
 
+struct TilingRules {
+  uint8_t value_bytes;
+  // A 3x3 window is laid out for the 3x3 kernels if its stride along a line is at most this.
+  uint8_t max_3x3_stride;
+  Goal goal;
+  bool packed;  // The records lie in a table.
+};
+
 // Fills params.tiling from params.shape, whose output must have been produced. Returns false if the
-// tiled kernels cannot take the layer, or would be slower than the portable one. A 3x3 window is
-// laid out for the 3x3 kernels if its stride along a line is at most `max_3x3_stride`.
-bool ChooseTiling(uint8_t value_bytes, int32_t max_3x3_stride, dsp::TiledDepthwiseParams& params);
+// tiled kernels cannot take the layer, or would be slower than the portable one.
+bool ChooseTiling(TilingRules rules, dsp::TiledDepthwiseParams& params);
 
 inline bool Is3x3(const dsp::DepthwiseTiling& tiling) { return tiling.records > 1; }
 
