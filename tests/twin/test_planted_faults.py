@@ -3,7 +3,6 @@
 import subprocess
 
 import pytest
-
 from support import Model
 from support.builds import build_sanitized
 
