@@ -10,13 +10,13 @@ namespace {
 using Params = portable::QuantizedBinaryParams;
 using portable::Row;
 
-// The second input's scale, for a value that comes doubled, so that SMMULR rounds it as TFLM does.
-struct SecondScale {
+// An input's scale, for a value that comes doubled, so that SMMULR rounds it as TFLM does.
+struct InputScale {
   int32_t multiplier;
   int32_t power;
 };
 
-MIDGE_INLINE SecondScale MakeSecondScale(Scale scale) {
+MIDGE_INLINE InputScale MakeInputScale(Scale scale) {
   // Equal scales make the factor one half. The one just below it gives the same integers.
   if (scale.shift == 0) return {INT32_MAX, INT32_MIN};
   return {scale.multiplier, Signed(0U - (1U << (32 + scale.shift)))};
@@ -33,7 +33,9 @@ MIDGE_INLINE FastScale OutputScale(const Params& params) {
 }
 
 MIDGE_INLINE Outcome Activate(const Params& params, const Row& row) {
-  ClampBytes(static_cast<int8_t*>(row.output), row.count, params.min, params.max);
+  if (params.max - params.min != UINT8_MAX) {
+    ClampBytes(static_cast<int8_t*>(row.output), row.count, params.min, params.max);
+  }
   return Outcome::kDone;
 }
 
@@ -61,7 +63,7 @@ Outcome AddInt8Row(Call& call, const Row& row) {
   const auto& params = call.params<Params>();
   const int32_t first_offset = -params.zero_points[0] * kFirstFactor;
   const int32_t second_offset = -params.zero_points[1] * kSecondFactor;
-  const SecondScale second = MakeSecondScale(params.input_scales[1]);
+  const InputScale second = MakeInputScale(params.input_scales[1]);
   const FastScale scale = OutputScale(params);
   const int32_t zero_point = params.output_zero_point;
   const auto* a = static_cast<const int8_t*>(row.first);
@@ -151,6 +153,31 @@ Outcome MulInt8Row(Call& call, const Row& row) {
 #undef MIDGE_ADD_ONE
 #undef MIDGE_STORE
 
+// An input less its zero point, times `factor`, which holds the headroom and the doubling.
+MIDGE_INLINE int32_t Align(int32_t value, int32_t factor, InputScale scale, int32_t base) {
+  return AddShifted(Smmulr(value * factor, scale.multiplier), scale.power, base);
+}
+
+Outcome SubInt8Row(Call& call, const Row& row) {
+  const auto& params = call.params<Params>();
+  const InputScale first = MakeInputScale(params.input_scales[0]);
+  const InputScale second = MakeInputScale(params.input_scales[1]);
+  const FastScale scale = OutputScale(params);
+  const int32_t factor = 2 << params.headroom;
+  const auto* a = static_cast<const int8_t*>(row.first);
+  const auto* b = static_cast<const int8_t*>(row.second);
+  auto* output = static_cast<int8_t*>(row.output);
+  const int8_t* const end = output + row.count;
+  do {
+    const int32_t subtrahend = Align(*b++ - params.zero_points[1], factor, second, 0);
+    int32_t value = Align(*a++ - params.zero_points[0], factor, first, -subtrahend);
+    // Only a difference that will be squared has less headroom.
+    if (factor != 2 << portable::kSumHeadroom8) value *= value;
+    *output++ = static_cast<int8_t>(Requantize(value, scale, params.output_zero_point));
+  } while (output != end);
+  return Activate(params, row);
+}
+
 template <typename Combine>
 MIDGE_INLINE Outcome Int16Row(const Params& params, const Row& row, Combine combine) {
   const FastScale scale = OutputScale(params);
@@ -170,10 +197,20 @@ MIDGE_INLINE Outcome Int16Row(const Params& params, const Row& row, Combine comb
 
 Outcome AddInt16Row(Call& call, const Row& row) {
   const auto& params = call.params<Params>();
-  const SecondScale second = MakeSecondScale(params.input_scales[1]);
+  const InputScale second = MakeInputScale(params.input_scales[1]);
   return Int16Row(params, row, [second](int32_t a, int32_t b) {
-    const int32_t scaled = Smmulr(b * (2 << portable::kSumHeadroom16), second.multiplier);
-    return AddShifted(scaled, second.power, a * (1 << (portable::kSumHeadroom16 - 1)));
+    return Align(b, 2 << portable::kSumHeadroom16, second,
+                 a * (1 << (portable::kSumHeadroom16 - 1)));
+  });
+}
+
+Outcome SubInt16Row(Call& call, const Row& row) {
+  const auto& params = call.params<Params>();
+  const InputScale first = MakeInputScale(params.input_scales[0]);
+  const InputScale second = MakeInputScale(params.input_scales[1]);
+  return Int16Row(params, row, [first, second](int32_t a, int32_t b) {
+    constexpr int32_t kFactor = 2 << portable::kSumHeadroom16;
+    return Align(a, kFactor, first, -Align(b, kFactor, second, 0));
   });
 }
 
@@ -185,6 +222,9 @@ Outcome MulInt16Row(Call& call, const Row& row) {
 
 Outcome AddInt8(Call& call) { return portable::Broadcast(call, AddInt8Row, sizeof(Params)); }
 Outcome AddInt16(Call& call) { return portable::Broadcast(call, AddInt16Row, sizeof(Params)); }
+Outcome SubInt8(Call& call) { return portable::Broadcast(call, SubInt8Row, sizeof(Params)); }
+Outcome SubInt16(Call& call) { return portable::Broadcast(call, SubInt16Row, sizeof(Params)); }
+Outcome SquaredDifferenceInt8(Call& call) { return SubInt8(call); }
 Outcome MulInt8(Call& call) { return portable::Broadcast(call, MulInt8Row, sizeof(Params)); }
 Outcome MulInt16(Call& call) { return portable::Broadcast(call, MulInt16Row, sizeof(Params)); }
 

@@ -1,4 +1,4 @@
-// Quantised ADD and MUL with the Arm DSP extension. Params and operands are those of their
+// Quantised arithmetic with the Arm DSP extension. Params and operands are those of their
 // portable twins.
 #pragma once
 
@@ -7,21 +7,21 @@
 
 namespace midge::dsp {
 
-// The output's scale is below one half, and int16 has no zero points.
-constexpr bool CanMultiply(const portable::QuantizedBinaryParams& params) {
+// The output's scale is below one half, no input's has vanished, and int16 has no zero points.
+// ADD also needs the larger scale first, so that its factor is exactly one half.
+constexpr bool CanCombine(const portable::QuantizedBinaryParams& params) {
   const bool offset =
       (params.zero_points[0] | params.zero_points[1] | params.output_zero_point) != 0;
-  return params.output_scale.shift < 0 && !(params.headroom == portable::kSumHeadroom16 && offset);
-}
-
-// Also, the first input has the larger scale, so that its factor is exactly one half.
-constexpr bool CanAdd(const portable::QuantizedBinaryParams& params) {
-  return CanMultiply(params) && params.second_sign == 1 && params.input_scales[0].shift == 0 &&
-         params.input_scales[0].multiplier != 0 && params.input_scales[1].multiplier != 0;
+  return params.output_scale.shift < 0 && params.input_scales[0].multiplier != 0 &&
+         params.input_scales[1].multiplier != 0 &&
+         !(params.headroom == portable::kSumHeadroom16 && offset);
 }
 
 Outcome AddInt8(Call& call);
 Outcome AddInt16(Call& call);
+Outcome SubInt8(Call& call);
+Outcome SubInt16(Call& call);
+Outcome SquaredDifferenceInt8(Call& call);
 Outcome MulInt8(Call& call);
 Outcome MulInt16(Call& call);
 

@@ -2,6 +2,7 @@
 
 #include "kernels/dsp/simd.h"
 #include "kernels/portable/fixed_math.h"
+#include "kernels/portable/map.h"
 #include "kernels/portable/softmax.h"
 
 namespace midge::dsp {
@@ -15,8 +16,8 @@ constexpr int32_t kLeastInSum = -14 * (1 << 26);
 constexpr int32_t kLeastIn16Bits = -12 * (1 << 26);
 constexpr int32_t kLeastIn8Bits = -13 * (1 << 25);
 
-// How many of a row's exponentials the stack keeps from the first pass for the second.
-constexpr uint32_t kKept = 32;
+// Rows go in pieces whose exponentials fit the stack. A row of one piece computes them only once.
+constexpr uint32_t kPiece = 32;
 
 template <int kBit>
 MIDGE_INLINE int32_t Decay(int32_t value, int32_t quarters) {
@@ -26,13 +27,8 @@ MIDGE_INLINE int32_t Decay(int32_t value, int32_t quarters) {
                              : Smmulr(value, Signed(kDoubled));
 }
 
-// portable::ExpOfNegative of the distance below a row's largest input, or 0 below `least`. SMMULR
-// with one factor doubled is MultiplyQ31.
-MIDGE_NOINLINE int32_t Exp(const SoftmaxParams& params, uint32_t distance, int32_t least) {
-  if (distance > params.radius) return 0;
-  const int32_t shifted = Signed((0 - distance) << params.scale.shift);
-  const int32_t x = Smmlar(shifted, Signed(Bits(params.scale.multiplier) << 1), shifted);
-  if (x < least) return 0;
+// portable::ExpOfNegative, for x from kLeastInSum. SMMULR with one factor doubled is MultiplyQ31.
+MIDGE_INLINE int32_t Exp(int32_t x) {
   if (x == 0) return INT32_MAX;
   const int32_t offset = ((x & 0xFFFFFF) << 5) - (1 << 28);
   const int32_t square = Smmulr(offset, 2 * offset);
@@ -43,6 +39,69 @@ MIDGE_NOINLINE int32_t Exp(const SoftmaxParams& params, uint32_t distance, int32
   return Decay<5>(Decay<4>(Decay<3>(result, ~x), ~x), ~x);
 }
 
+// How a row's bytes become exponentials.
+struct Source {
+  const SoftmaxParams& params;
+  const int32_t* table;  // By distance below the largest input, or null.
+  uint32_t flip;
+  uint32_t largest;
+  int32_t least;  // Exponents below it may give 0.
+};
+
+MIDGE_NOINLINE void FillTerms(const Source& source, const uint8_t* input, int32_t* terms,
+                              uint32_t count) {
+  const int32_t* const end = terms + count;
+  const uint32_t flip = source.flip;
+  const uint32_t largest = source.largest;
+  if (const int32_t* table = source.table; table != nullptr) {
+    do {
+      *terms++ = table[largest - (*input++ ^ flip)];
+    } while (terms != end);
+    return;
+  }
+  const SoftmaxParams& params = source.params;
+  const int32_t fraction = Signed(Bits(params.scale.multiplier) << 1);
+  do {
+    const uint32_t distance = largest - (*input++ ^ flip);
+    const int32_t shifted = Signed((0 - distance) << params.scale.shift);
+    const int32_t x = Smmlar(shifted, fraction, shifted);
+    *terms++ = distance > params.radius || x < source.least ? 0 : Exp(x);
+  } while (terms != end);
+}
+
+MIDGE_INLINE uint32_t SumTerms(const int32_t* terms, uint32_t count) {
+  uint32_t sum = 0;
+  do {
+    sum += (Bits(*terms++) + (1U << 11)) >> 12;
+  } while (--count != 0);
+  return sum;
+}
+
+MIDGE_INLINE int32_t Steps(int32_t term, int32_t multiplier, int32_t power) {
+  return Smmlsr(MultiplyQ31(term, multiplier), power, 0);
+}
+
+// Returns where the next output goes.
+MIDGE_NOINLINE uint8_t* WriteShares(const SoftmaxParams& params, const Scale& share,
+                                    const int32_t* terms, uint32_t count, uint8_t* output) {
+  const int32_t multiplier = share.multiplier;
+  const int32_t power = Signed(0U - (1U << (32 + share.shift)));
+
+  if (params.output_bits == 16) {
+    do {
+      StoreUnaligned(output,
+                     static_cast<int16_t>(Ssat16(Steps(*terms++, multiplier, power) + INT16_MIN)));
+      output += 2;
+    } while (--count != 0);
+    return output;
+  }
+  const int32_t flip = params.flip;
+  do {
+    *output++ = static_cast<uint8_t>(Usat8(Steps(*terms++, multiplier, power)) ^ flip);
+  } while (--count != 0);
+  return output;
+}
+
 }  // namespace
 
 Outcome SoftmaxBytes(Call& call) {
@@ -50,40 +109,33 @@ Outcome SoftmaxBytes(Call& call) {
   const auto* input = call.operand<const uint8_t>(0);
   auto* output = call.operand<uint8_t>(1);
   auto* table = call.operand<int32_t>(2);
-  for (uint32_t distance = 0; table != nullptr && distance < 256; ++distance) {
-    table[distance] = Exp(params, distance, kLeastInSum);
+  // Flipped and taken from 255, each byte is its own distance.
+  Source source = {params, nullptr, 255, 255, kLeastInSum};
+  if (table != nullptr) {
+    // The entries overtake these bytes only once they are read.
+    uint8_t* distances = call.operand<uint8_t>(2) + kSoftmaxScratchBytes - portable::kTableBytes;
+    portable::FillWithIndices(distances);
+    FillTerms(source, distances, table, portable::kTableBytes);
   }
-  const uint32_t flip = params.flip;
+  source.table = table;
+  source.flip = params.flip;
   const uint32_t depth = params.depth;
-  const bool wide = params.output_bits == 16;
-  int32_t kept[kKept];
+  int32_t terms[kPiece];
   for (uint32_t row = params.rows; row != 0; --row, input += depth) {
-    const uint32_t largest = portable::LargestByte(params, input);
+    source.largest = portable::LargestByte(params, input);
+    source.least = kLeastInSum;
     uint64_t sum = 0;
-    for (uint32_t index = 0; index < depth; ++index) {
-      const uint32_t distance = largest - (input[index] ^ flip);
-      const int32_t term = table != nullptr ? table[distance] : Exp(params, distance, kLeastInSum);
-      if (index < kKept) kept[index] = term;
-      sum += (Bits(term) + (1U << 11)) >> 12;
+    for (uint32_t done = 0; done < depth; done += kPiece) {
+      const uint32_t count = Min(kPiece, depth - done);
+      FillTerms(source, input + done, terms, count);
+      sum += SumTerms(terms, count);
     }
     const Scale share = portable::ShareOf(params, sum);
-    const int32_t fraction = Signed(Bits(share.multiplier) << 1);
-    const int32_t power = share.multiplier == 0 ? 0 : Signed(0U - (1U << (32 + share.shift)));
-    // A reciprocal of one half can come out a unit short, and then its double does not wrap.
-    const int32_t carry = fraction >> 31;
-    for (uint32_t index = 0; index < depth; ++index) {
-      const uint32_t distance = largest - (input[index] ^ flip);
-      const int32_t term = table != nullptr ? table[distance]
-                           : index < kKept
-                               ? kept[index]
-                               : Exp(params, distance, wide ? kLeastIn16Bits : kLeastIn8Bits);
-      const int32_t steps = Smmlsr(Smmlar(term, fraction, term & carry), power, 0);
-      if (wide) {
-        StoreUnaligned(output, static_cast<int16_t>(Ssat16(steps + INT16_MIN)));
-        output += 2;
-      } else {
-        *output++ = static_cast<uint8_t>(Bits(Usat8(steps)) ^ flip);
-      }
+    source.least = params.output_bits == 16 ? kLeastIn16Bits : kLeastIn8Bits;
+    for (uint32_t done = 0; done < depth; done += kPiece) {
+      const uint32_t count = Min(kPiece, depth - done);
+      if (depth > kPiece) FillTerms(source, input + done, terms, count);
+      output = WriteShares(params, share, terms, count, output);
     }
   }
   return Outcome::kDone;

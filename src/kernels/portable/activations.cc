@@ -26,24 +26,22 @@ int32_t ExactTanh(const SigmoidBytesParams& params, int32_t x) {
 MIDGE_NOINLINE void SigmoidBytes(const SigmoidBytesParams& params, const uint8_t* input,
                                  uint8_t* output, uint32_t count, ExactFunction exact) {
   constexpr uint32_t kBits = 12;
-  constexpr uint32_t kMargin = 2 << kBits;
-  constexpr uint32_t kStep = 256 << kBits;
+  constexpr int32_t kMargin = 2 << kBits;
+  constexpr int32_t kStep = 256 << kBits;
   const uint32_t flip = params.flip;
-  const uint32_t radius = params.radius;
-  const uint32_t step = params.step;
+  const int32_t reach = params.radius - 1;
+  const int32_t step = params.step;
   const int32_t zero_point = params.zero_point;
   const uint8_t* const end = output + count;
   do {
     const int32_t x = static_cast<int8_t>(*input++ ^ flip) - zero_point;
-    const uint32_t distance = Magnitude(x);
-    const uint32_t position = distance * step >> (21 - kBits);
-    int32_t y = 128;
-    if (distance < radius && position < SigmoidTable::kLast << kBits) {
-      const uint32_t upper = InterpolateSigmoid(position, kBits) + kStep / 2 + kMargin;
-      y = static_cast<int32_t>(upper / kStep) - 128;
-      if ((upper & (kStep - 2 * kMargin)) == 0) y = x <= 0 ? -exact(params, x) : exact(params, x);
+    int32_t y = x > 0 ? INT8_MAX : INT8_MIN;
+    if (x <= reach && -x <= reach) {
+      const int32_t upper =
+          InterpolateSigmoid(x * step >> (21 - kBits), kBits) + kStep / 2 + kMargin;
+      y = WithSignOf(x, (upper >> (8 + kBits)) - 128);
+      if ((upper & (kStep - 2 * kMargin)) == 0) y = exact(params, x);
     }
-    if (x <= 0) y = -y;
     *output++ = static_cast<uint8_t>(static_cast<uint32_t>(Min<int32_t>(y, INT8_MAX)) ^ flip);
   } while (output != end);
 }
@@ -88,8 +86,7 @@ void HardSwishRow(const void* raw_params, const void* from, void* to, uint32_t c
           ShiftRightQ15(MultiplyQ15(x, params.gate.multiplier), -gate_shift, MaskQ15(-gate_shift));
     }
     const int32_t gated = ((gate + 32768) >> 1) * MultiplyQ15(x, params.output.multiplier) / 32768;
-    const auto y = static_cast<int16_t>(ShiftRightQ15(gated, output_bits, output_mask) +
-                                        params.output_zero_point);
+    const int32_t y = ShiftRightQ15(gated, output_bits, output_mask) + params.output_zero_point;
     *output++ =
         static_cast<uint8_t>(static_cast<uint32_t>(Clamp<int32_t>(y, INT8_MIN, INT8_MAX)) ^ flip);
   } while (output != end);

@@ -17,7 +17,7 @@ struct SigmoidBytesParams {
 
   uint32_t count;
   Scale scale;  // To Q4.27.
-  uint32_t step;
+  int32_t step;
   uint16_t radius;  // Inputs this far from the zero point saturate.
   int8_t zero_point;
   uint8_t flip;

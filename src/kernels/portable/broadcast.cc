@@ -12,20 +12,43 @@ union RepeatBuffer {
   uint8_t bytes[Walk::kRepeatBytes];
 };
 
-void Repeat(RepeatBuffer& buffer, const uint8_t* pattern, uint32_t pattern_bytes, uint32_t bytes) {
-  // Patterns of 1, 2 and 4 bytes go a word at a time, once the first word is built.
-  const bool by_words = pattern_bytes <= 4 && pattern_bytes != 3;
-  const uint8_t* const end = buffer.bytes + (by_words ? 4 : bytes);
-  const uint8_t* from = pattern;
-  for (uint8_t* to = buffer.bytes; to != end; ++to) {
-    *to = *from++;
-    if (from == pattern + pattern_bytes) from = pattern;
-  }
-  if (!by_words) return;
-  const uint32_t word = buffer.words[0];
-  uint32_t* to = buffer.words;
-  for (uint32_t done = 0; done < bytes; done += 16, to += 4) to[0] = to[1] = to[2] = to[3] = word;
+template <typename Unit>
+MIDGE_INLINE void Cycle(const Unit* pattern, uint32_t units, Unit* to, const Unit* end) {
+  const Unit* from = pattern;
+  do {
+    *to++ = *from++;
+    if (from == pattern + units) from = pattern;
+  } while (to != end);
 }
+
+// A pattern starts at a multiple of its size in an aligned buffer.
+MIDGE_NOINLINE void Repeat(RepeatBuffer& buffer, const uint8_t* pattern, uint32_t pattern_bytes,
+                           uint32_t bytes) {
+  uint32_t word = 0;
+  if (pattern_bytes == 1) {
+    word = *pattern * 0x01010101U;
+  } else if (pattern_bytes == 2) {
+    word = *reinterpret_cast<const uint16_t*>(pattern) * 0x00010001U;
+  } else if (pattern_bytes % 4 != 0) {
+    return Cycle<uint8_t>(pattern, pattern_bytes, buffer.bytes, buffer.bytes + bytes);
+  } else if (const auto* words = reinterpret_cast<const uint32_t*>(pattern); pattern_bytes == 4) {
+    word = *words;
+  } else {
+    return Cycle(words, pattern_bytes / 4, buffer.words, buffer.words + bytes / 4);
+  }
+  uint32_t* to = buffer.words;
+  do {
+    to[0] = to[1] = to[2] = to[3] = word;
+    to += 4;
+  } while (to < buffer.words + (bytes + 3) / 4);
+}
+
+// An input's place in the walk. All are in bytes.
+struct Cursor {
+  const uint8_t* row;
+  uint32_t row_step;    // Along the first axis outside a row.
+  uint32_t piece_step;  // Within a row.
+};
 
 }  // namespace
 
@@ -52,30 +75,47 @@ uint32_t RowStart(const Walk& walk, uint32_t input, uint32_t row) {
 
 Outcome Broadcast(Call& call, RowFunction function, uint32_t operation_bytes) {
   const auto& walk = *reinterpret_cast<const Walk*>(&call.params<uint8_t>() + operation_bytes);
+  // A row that needs the buffer goes in pieces that fit it.
   RepeatBuffer buffer;
-  auto* output = call.operand<uint8_t>(2);
+  const uint32_t repeating = walk.repeating;
+  const uint32_t repeat_shift = walk.ElementShift(repeating >> 1);
+  const uint32_t room = Walk::kRepeatBytes >> repeat_shift;
+  const uint32_t piece =
+      repeating != 0 && walk.length > room ? room - room % walk.period : walk.length;
+  const uint32_t output_shift = walk.ElementShift(2);
+  const uint32_t axis = walk.axis_count != 0 ? walk.axes()[0] : 1;
   const uint32_t rows = RowCount(walk);
-  for (uint32_t index = 0; index < rows; ++index) {
-    const uint8_t* inputs[2];
-    uint32_t steps[2];
-    uint32_t piece = walk.length;
+  Row row = {nullptr, nullptr, call.operand<void>(2), 0};
+  for (uint32_t first_row = 0; first_row < rows; first_row += Walk::SizeOf(axis)) {
+    Cursor cursors[2];
     for (uint32_t input = 0; input < 2; ++input) {
       const uint32_t shift = walk.ElementShift(input);
-      inputs[input] = call.operand<const uint8_t>(input) + (RowStart(walk, input, index) << shift);
-      steps[input] = 1U << shift;
-      if (!walk.Repeats(input)) continue;
-      const uint32_t room = Walk::kRepeatBytes >> shift;
-      if (piece > room) piece = room - room % walk.period;
-      Repeat(buffer, inputs[input], uint32_t{walk.period} << shift, piece << shift);
-      inputs[input] = buffer.bytes;
-      steps[input] = 0;
+      const bool repeats = walk.Repeats(input);
+      cursors[input] = {
+          call.operand<const uint8_t>(input) + (RowStart(walk, input, first_row) << shift),
+          Walk::Moves(axis, input) ? (repeats ? walk.period : walk.length) << shift : 0,
+          repeats ? 0 : piece << shift};
     }
-    for (uint32_t done = 0; done < walk.length; done += piece) {
-      const Row row = {inputs[0] + done * steps[0], inputs[1] + done * steps[1], output,
-                       Min(piece, walk.length - done)};
-      const Outcome outcome = function(call, row);
-      if (outcome != Outcome::kDone) return outcome;
-      output += row.count << walk.ElementShift(2);
+    for (uint32_t rows_left = Walk::SizeOf(axis); rows_left != 0; --rows_left) {
+      row.first = cursors[0].row;
+      row.second = cursors[1].row;
+      cursors[0].row += cursors[0].row_step;
+      cursors[1].row += cursors[1].row_step;
+      if (repeating != 0) {
+        const void*& source = repeating == 1 ? row.first : row.second;
+        Repeat(buffer, static_cast<const uint8_t*>(source), uint32_t{walk.period} << repeat_shift,
+               piece << repeat_shift);
+        source = &buffer;
+      }
+      for (uint32_t left = walk.length;; left -= piece) {
+        row.count = Min(piece, left);
+        const Outcome outcome = function(call, row);
+        if (outcome != Outcome::kDone) return outcome;
+        row.output = static_cast<uint8_t*>(row.output) + (row.count << output_shift);
+        if (left <= piece) break;
+        row.first = static_cast<const uint8_t*>(row.first) + cursors[0].piece_step;
+        row.second = static_cast<const uint8_t*>(row.second) + cursors[1].piece_step;
+      }
     }
   }
   return Outcome::kDone;

@@ -3,7 +3,7 @@
 
 #include <stdint.h>
 
-#include "kernels/compiler.h"
+#include "kernels/fixed_point.h"
 
 namespace midge::portable {
 
@@ -15,32 +15,31 @@ struct SigmoidTable {
 
 extern const SigmoidTable kSigmoidTable;
 
-// The table at `position / 2^bits`, which is below kLast, times 2^bits.
-MIDGE_INLINE uint32_t InterpolateSigmoid(uint32_t position, uint32_t bits) {
-  const uint16_t* entry = &kSigmoidTable.values[position >> bits];
-  const uint32_t low = entry[0];
-  return (low << bits) + (position & ((1U << bits) - 1)) * (entry[1] - low);
+MIDGE_INLINE uint32_t Magnitude(int32_t value) {
+  const auto sign = static_cast<uint32_t>(value >> 31);
+  return (static_cast<uint32_t>(value) ^ sign) - sign;
 }
 
-MIDGE_INLINE uint32_t Magnitude(int32_t value) {
-  return value < 0 ? 0 - static_cast<uint32_t>(value) : static_cast<uint32_t>(value);
+// The table at |x| / 2^bits, times 2^bits. Its end stands for all that lies beyond.
+MIDGE_INLINE int32_t InterpolateSigmoid(int32_t x, uint32_t bits) {
+  const uint32_t position = Min<uint32_t>(Magnitude(x), (SigmoidTable::kLast << bits) - 1);
+  const uint16_t* entry = &kSigmoidTable.values[position >> bits];
+  const uint32_t low = entry[0];
+  return static_cast<int32_t>((low << bits) + (position & ((1U << bits) - 1)) * (entry[1] - low));
 }
+
+// `value`, negated if x is negative.
+MIDGE_INLINE int32_t WithSignOf(int32_t x, int32_t value) { return (value ^ x >> 31) - (x >> 31); }
 
 // The argument of these two counts in steps of 1 / (3 * 4096), so a Q3.12 value is tripled first.
 // The result is in Q0.15.
 
 MIDGE_INLINE int32_t SigmoidQ15(int32_t x) {
-  const uint32_t position = Magnitude(x);
-  const auto upper = static_cast<int32_t>(
-      position < SigmoidTable::kLast << 9 ? (InterpolateSigmoid(position, 9) + 512) >> 10 : 32767);
-  return x < 0 ? 32768 - upper : upper;
+  return 16384 + WithSignOf(x, (InterpolateSigmoid(x, 9) + 512 - (16384 << 10)) >> 10);
 }
 
 MIDGE_INLINE int32_t TanhQ15(int32_t x) {
-  const uint32_t position = Magnitude(x);
-  const auto sigmoid = static_cast<int32_t>(
-      position < SigmoidTable::kLast << 8 ? (InterpolateSigmoid(position, 8) + 128) >> 8 : 65535);
-  return x < 0 ? 32768 - sigmoid : sigmoid - 32768;
+  return WithSignOf(x, (InterpolateSigmoid(x, 8) + 128 - (32768 << 8)) >> 8);
 }
 
 // Takes an input to that argument: input * multiplier / 2^shift, halves rounding up.

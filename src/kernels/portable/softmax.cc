@@ -32,7 +32,10 @@ uint64_t SumOfTerms(const SoftmaxParams& params, uint32_t largest, const uint8_t
 template <typename T>
 MIDGE_INLINE T Largest(const T* row, uint32_t depth) {
   T largest = row[0];
-  for (uint32_t index = 1; index < depth; ++index) largest = Max(largest, row[index]);
+  const T* const end = row + depth;
+  do {
+    largest = Max(largest, *row++);
+  } while (row != end);
   return largest;
 }
 

@@ -104,13 +104,7 @@ bool BinaryOperands::Emit(Node& node, NamedKernel kernel) {
 }
 
 bool BinaryOperands::EmitWithWalk(Node& node, NamedKernel kernel, const void* params, Walk& walk) {
-  MIDGE_TRY(ProduceBroadcast(node, inputs, 2, output));
-  if (output.count == 0) return true;
-  PlanWalk(inputs, 2, output, walk);
-  const auto bytes = static_cast<uint16_t>(reinterpret_cast<const uint8_t*>(&walk) -
-                                           static_cast<const uint8_t*>(params) + UsedBytes(walk));
-  const Ref operands[] = {inputs[0], inputs[1], output};
-  return node.EmitStep(kernel, params, operands, {bytes, 3});
+  return ProduceBroadcast(node, inputs, 2, output) && EmitProduced(node, kernel, params, walk);
 }
 
 }  // namespace midge

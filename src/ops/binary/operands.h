@@ -34,6 +34,17 @@ struct BinaryOperands {
     return EmitWithWalk(node, kernel, &params, params.walk);
   }
 
+  // Appends the step, after ProduceBroadcast. `walk` ends the params, and is filled here.
+  MIDGE_INLINE bool EmitProduced(Node& node, NamedKernel kernel, const void* params,
+                                 portable::Walk& walk) const {
+    if (output.count == 0) return true;
+    PlanWalk(inputs, 2, output, walk);
+    const auto bytes = static_cast<uint16_t>(reinterpret_cast<const uint8_t*>(&walk) -
+                                             static_cast<const uint8_t*>(params) + UsedBytes(walk));
+    const Ref operands[] = {inputs[0], inputs[1], output};
+    return node.EmitStep(kernel, params, operands, {bytes, 3});
+  }
+
   Tensor inputs[2];
   Tensor output;
 

@@ -67,7 +67,7 @@ MIDGE_NOINLINE bool FillParams(Node& node, const BinaryOperands& operands, Param
   MIDGE_TRY(node.RequireType(operands.inputs[1], narrow_alpha ? Type::kInt8 : output.type));
   for (uint32_t input = 0; input < 2; ++input) {
     MIDGE_TRY(node.RequireQuantized(operands.inputs[input]));
-    params.input_scales[input] = {0, 0};
+    params.input_scales[input] = {1 << 30, 1};
     params.zero_points[input] = static_cast<int16_t>(operands.inputs[input].zero_point);
   }
   // An operator with no options has no activation, so gets the type's range.
@@ -81,23 +81,37 @@ MIDGE_NOINLINE bool FillParams(Node& node, const BinaryOperands& operands, Param
   return true;
 }
 
-// `tuned` may have no function.
+// The order does not change a sum, and the tuned kernels want the larger scale first.
+MIDGE_NOINLINE void OrderAddends(const Node& node, BinaryOperands& operands) {
+  Tensor* inputs = operands.inputs;
+  if (inputs[0].type != inputs[1].type || inputs[0].scale >= inputs[1].scale) return;
+  inputs[0] = inputs[1];
+  inputs[1] = node.input(0);
+}
+
+struct Recipe {
+  ScaleRule rule;
+  NamedKernel twin;
+  NamedKernel tuned;  // It may have no function.
+};
+
+// Apart from its caller, so that the params are not on the stack while the output is shaped.
+MIDGE_NOINLINE bool EmitQuantized(Node& node, const BinaryOperands& operands,
+                                  const Recipe& recipe) {
+  portable::Broadcasting<Params> params;
+  MIDGE_TRY(FillParams(node, operands, params.operation));
+  recipe.rule(operands, params.operation);
+  const bool fits = recipe.tuned.function != nullptr && dsp::CanCombine(params.operation);
+  return operands.EmitProduced(node, fits ? recipe.tuned : recipe.twin, &params, params.walk);
+}
+
 MIDGE_NOINLINE bool PrepareQuantized(Node& node, ScaleRule rule, NamedKernel twin,
                                      NamedKernel tuned = {}) {
+  const Recipe recipe = {rule, twin, tuned};
   BinaryOperands operands(node);
-  const bool adds = node.code() == BuiltinCode::ADD;
-  portable::Broadcasting<Params> params;
-  // The order does not change a sum, and the tuned kernels want the larger scale first.
-  if (adds && operands.inputs[0].type == operands.inputs[1].type &&
-      operands.inputs[0].scale < operands.inputs[1].scale) {
-    operands.inputs[0] = operands.inputs[1];
-    operands.inputs[1] = node.input(0);
-  }
-  MIDGE_TRY(FillParams(node, operands, params.operation));
-  rule(operands, params.operation);
-  const bool fits = tuned.function != nullptr &&
-                    (adds ? dsp::CanAdd(params.operation) : dsp::CanMultiply(params.operation));
-  return operands.Emit(node, fits ? tuned : twin, params);
+  if (node.code() == BuiltinCode::ADD) OrderAddends(node, operands);
+  return ProduceBroadcast(node, operands.inputs, 2, operands.output) &&
+         EmitQuantized(node, operands, recipe);
 }
 
 MIDGE_INLINE NamedKernel IfDsp(const Node& node, NamedKernel kernel) {
@@ -121,7 +135,8 @@ bool PrepareAddInt16(Node& node) {
 }
 
 bool PrepareSubInt8(Node& node) {
-  return PrepareQuantized(node, SubScales, MIDGE_KERNEL(portable::AddInt8));
+  return PrepareQuantized(node, SubScales, MIDGE_KERNEL(portable::AddInt8),
+                          IfDsp(node, MIDGE_KERNEL(dsp::SubInt8)));
 }
 
 bool PrepareSubUint8(Node& node) {
@@ -129,7 +144,8 @@ bool PrepareSubUint8(Node& node) {
 }
 
 bool PrepareSubInt16(Node& node) {
-  return PrepareQuantized(node, SubScales, MIDGE_KERNEL(portable::AddInt16));
+  return PrepareQuantized(node, SubScales, MIDGE_KERNEL(portable::AddInt16),
+                          IfDsp(node, MIDGE_KERNEL(dsp::SubInt16)));
 }
 
 bool PrepareMulInt8(Node& node) {
@@ -156,7 +172,8 @@ bool PrepareDivUint8(Node& node) {
 
 bool PrepareSquaredDifferenceInt8(Node& node) {
   return PrepareQuantized(node, SquaredDifferenceScales,
-                          MIDGE_KERNEL(portable::SquaredDifferenceInt8));
+                          MIDGE_KERNEL(portable::SquaredDifferenceInt8),
+                          IfDsp(node, MIDGE_KERNEL(dsp::SquaredDifferenceInt8)));
 }
 
 bool PrepareSquaredDifferenceInt16(Node& node) {

@@ -4,6 +4,7 @@
 #include <float.h>
 #include <math.h>
 
+#include "kernels/dsp/hard_swish.h"
 #include "ops/quantization.h"
 #include "ops/unary/fixed_output.h"
 #include "ops/unary/integer_type.h"
@@ -22,7 +23,7 @@ MIDGE_NOINLINE bool PrepareSigmoidBytes(Node& node, NamedKernel kernel, float st
   }
   portable::SigmoidBytesParams params;
   params.scale = ScaleOfRatio(input.scale, 1 << 27, 1);
-  params.step = static_cast<uint32_t>(RoundToInt32(input.scale * stretch * params.kStepUnit));
+  params.step = RoundToInt32(input.scale * stretch * params.kStepUnit);
   params.radius =
       static_cast<uint16_t>(Min<int32_t>((15 << 27) >> Max<int32_t>(params.scale.shift, 0), 256));
   params.flip = operands.flip();
@@ -98,7 +99,10 @@ bool PrepareHardSwishBytes(Node& node) {
   if (params.output.shift > 0) {
     return node.Fail(Reason::kScaleRatio, operands.output, 0, params.output.shift);
   }
-  return operands.EmitMap(node, MIDGE_KERNEL(portable::HardSwishBytes), params);
+  const bool tuned = node.target().isa == Isa::kDsp && dsp::CanHardSwish(params);
+  return operands.EmitMap(
+      node, tuned ? MIDGE_KERNEL(dsp::HardSwishInt8) : MIDGE_KERNEL(portable::HardSwishBytes),
+      params);
 }
 
 bool PrepareRsqrtQuantized(Node& node) {
