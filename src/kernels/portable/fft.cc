@@ -1,8 +1,12 @@
 #include "kernels/portable/fft.h"
 
 #include "kernels/fixed_point.h"
+#include "kernels/signal_operands.h"
 
 namespace midge::portable {
+
+using namespace signal_operand;
+
 namespace {
 
 // Fixed-point sums wrap, and products round to nearest.
@@ -50,44 +54,28 @@ class Transform {
  public:
   static MIDGE_INLINE void Forward(const FftTable<T>& table, const T* samples, uint32_t count,
                                    Point* bins) {
-    const uint32_t points = table.points();
-    const uint16_t* place = table.places();
-    for (uint32_t i = 0; i < 2 * points; i += 2) {
-      bins[*place++] = {i < count ? samples[i] : T{}, i + 1 < count ? samples[i + 1] : T{}};
+    const uint16_t* places = table.places();
+    for (uint32_t i = 0; i < 2 * table.points(); i += 2) {
+      bins[*places++] = {i < count ? samples[i] : T{}, i + 1 < count ? samples[i + 1] : T{}};
     }
     RunPasses(table, bins, /*inverse=*/false);
-
     const Point mean = Shrink(bins[0], A::Reciprocal(2));
     bins[0] = {A::Add(mean.re, mean.im), T{}};
-    bins[points] = {A::Sub(mean.re, mean.im), T{}};
-    const Point* splitter = table.splitters();
-    for (Point *low = bins + 1, *high = bins + points - 1; low <= high; ++low, --high) {
-      const auto [even, odd] = Split(*low, *high, *splitter++);
-      *low = {A::HalfSum(even.re, odd.re), A::HalfSum(even.im, odd.im)};
-      *high = {A::HalfDifference(even.re, odd.re), A::HalfDifference(odd.im, even.im)};
-    }
+    bins[table.points()] = {A::Sub(mean.re, mean.im), T{}};
+    MixMirroredBins(table, bins, bins);
   }
 
   static MIDGE_INLINE void Inverse(const FftTable<T>& table, const Point* bins, Point* pairs) {
-    const uint32_t points = table.points();
-    const uint16_t* places = table.places();
     const T first = bins[0].re;
-    const T last = bins[points].re;
+    const T last = bins[table.points()].re;
     pairs[0] = Shrink({A::Add(first, last), A::Sub(first, last)}, A::Reciprocal(2));
-    const Point* splitter = table.splitters();
-    for (uint32_t low = 1, high = points - 1; low <= high; ++low, --high) {
-      const auto [even, odd] = Split(bins[low], bins[high], *splitter++);
-      pairs[places[low]] = Add(even, odd);
-      pairs[places[high]] = Conjugate(Sub(even, odd));
-    }
+    MixMirroredBins(table, bins, pairs);
     RunPasses(table, pairs, /*inverse=*/true);
   }
 
  private:
-  struct Parts {
-    Point even;
-    Point odd;
-  };
+  // A faster pass of radix 4 costs 500 bytes of flash, and int32 transforms are rare.
+  static constexpr bool kHasPass4 = sizeof(T) == 2 || !A::kShrinks;
 
   static MIDGE_INLINE Point Add(Point a, Point b) {
     return {A::Add(a.re, b.re), A::Add(a.im, b.im)};
@@ -113,48 +101,85 @@ class Transform {
     minus = {A::Add(middle.re, offset.im), A::Sub(middle.im, offset.re)};
   }
 
-  static MIDGE_INLINE Parts Split(Point low, Point high, Point splitter) {
-    const Point a = Shrink(low, A::Reciprocal(2));
-    const Point b = Shrink(Conjugate(high), A::Reciprocal(2));
-    return {Add(a, b), Rotate(Sub(a, b), splitter)};
+  // Goes between the transform of pairs of samples and that of the samples, for all bins but the
+  // two ends. Forwards it works in place; backwards it scatters the points for the first pass.
+  static MIDGE_NOINLINE void MixMirroredBins(const FftTable<T>& table, const Point* from,
+                                             Point* to) {
+    const Point* splitter = table.splitters();
+    for (uint32_t low = 1, high = table.points() - 1; low <= high; ++low, --high) {
+      const Point a = Shrink(from[low], A::Reciprocal(2));
+      const Point b = Shrink(Conjugate(from[high]), A::Reciprocal(2));
+      const Point even = Add(a, b);
+      const Point odd = Rotate(Sub(a, b), *splitter++);
+      if (from == to) {
+        to[low] = {A::HalfSum(even.re, odd.re), A::HalfSum(even.im, odd.im)};
+        to[high] = {A::HalfDifference(even.re, odd.re), A::HalfDifference(odd.im, even.im)};
+      } else {
+        to[table.places()[low]] = Add(even, odd);
+        to[table.places()[high]] = Conjugate(Sub(even, odd));
+      }
+    }
   }
 
-  // Each Combine is a transform of a few points that lie `span` apart.
-
-  static MIDGE_INLINE void Combine2(Point* x, uint32_t span) {
-    const Point first = x[0];
-    x[0] = Add(first, x[span]);
-    x[span] = Sub(first, x[span]);
+  // (a, b) becomes (a + b, a - b).
+  static MIDGE_NOINLINE void Combine2(Point& a, Point& b) {
+    const Point first = a;
+    const Point second = b;
+    a = Add(first, second);
+    b = Sub(first, second);
   }
 
-  static MIDGE_INLINE void Combine3(Point* x, uint32_t span, Point root) {
-    const Point sum = Add(x[span], x[2 * span]);
-    const Point middle = Sub(x[0], {A::Half(sum.re), A::Half(sum.im)});
+  // (a, b) becomes (a + ib, a - ib).
+  static MIDGE_NOINLINE void CombineTurned(Point& a, Point& b) { Spread(a, b, a, b); }
+
+  static MIDGE_NOINLINE void AddTimes(Point& sum, const Point& a, T factor, bool subtract) {
+    const Point term = Times(a, factor);
+    sum = subtract ? Sub(sum, term) : Add(sum, term);
+  }
+
+  // These transform a few points in place, given the first powers of the radix's root of unity.
+
+  static MIDGE_INLINE void Combine4(Point* x, bool inverse) {
+    Combine2(x[0], x[2]);
+    Combine2(x[1], x[3]);
+    Combine2(x[0], x[1]);
+    CombineTurned(x[2], x[3]);
+    const Point middle = x[1];
+    x[1] = x[inverse ? 2 : 3];
+    if (!inverse) x[3] = x[2];
+    x[2] = middle;
+  }
+
+  static MIDGE_INLINE void Combine3(Point* x, const Point& root) {
+    Combine2(x[1], x[2]);
+    const Point sum = x[1];
+    const Point difference = x[2];
+    x[1] = Sub(x[0], {A::Half(sum.re), A::Half(sum.im)});
     x[0] = Add(x[0], sum);
-    Spread(middle, Times(Sub(x[span], x[2 * span]), root.im), x[span], x[2 * span]);
+    x[2] = {};
+    AddTimes(x[2], difference, root.im, false);
+    CombineTurned(x[1], x[2]);
   }
 
-  static MIDGE_NOINLINE void Combine5(Point* x, uint32_t span, Point near, Point far) {
-    const Point first = x[0];
-    const Point outer_sum = Add(x[span], x[4 * span]);
-    const Point outer_difference = Sub(x[span], x[4 * span]);
-    const Point inner_sum = Add(x[2 * span], x[3 * span]);
-    const Point inner_difference = Sub(x[2 * span], x[3 * span]);
-    x[0] = Add(first, Add(outer_sum, inner_sum));
+  static MIDGE_INLINE void Combine5(Point* x, const Point& near, const Point& far) {
+    Combine2(x[1], x[4]);
+    Combine2(x[2], x[3]);
+    const Point mixed[5] = {x[0], x[1], x[2], x[3], x[4]};
+    x[0] = Add(x[0], Add(x[1], x[2]));
     for (uint32_t leg = 1; leg <= 2; ++leg) {
-      const Point outer = Times(outer_difference, near.im);
-      const Point inner = Times(inner_difference, far.im);
-      Spread(Add(Add(first, Times(outer_sum, near.re)), Times(inner_sum, far.re)),
-             leg == 1 ? Add(outer, inner) : Sub(outer, inner), x[leg * span], x[(5 - leg) * span]);
-      const Point swapped = near;
-      near = far;
-      far = swapped;
+      x[leg] = mixed[0];
+      x[5 - leg] = {};
+      for (uint32_t pair = 1; pair <= 2; ++pair) {
+        const Point& root = leg == pair ? near : far;
+        AddTimes(x[leg], mixed[pair], root.re, false);
+        AddTimes(x[5 - leg], mixed[5 - pair], root.im, leg * pair == 4);
+      }
+      CombineTurned(x[leg], x[5 - leg]);
     }
   }
 
   // Each pass merges `radix` transforms of `span` points into one, in place, and leaves `blocks`.
 
-  // Most passes are of radix 4, so this one keeps its points in registers.
   static MIDGE_NOINLINE void RunPass4(const Point* roots, Point* points, uint32_t span,
                                       uint32_t blocks, bool inverse) {
     const T quarter = A::Reciprocal(4);
@@ -177,37 +202,38 @@ class Transform {
     }
   }
 
-  static MIDGE_NOINLINE void RunPass(const Point* roots, Point* points, uint32_t span,
-                                     uint32_t blocks, uint32_t radix) {
-    const T reciprocal = A::Reciprocal(radix);
-    for (uint32_t block = 0; block < blocks; ++block, points += radix * span) {
-      for (uint32_t i = 0; i < span; ++i) {
-        Point* x = points + i;
+  static MIDGE_NOINLINE void RunPasses(const FftTable<T>& table, Point* points, bool inverse) {
+    const Point* roots = table.twiddles();
+    for (uint32_t span = 1, blocks = table.points(), radix = 0; blocks > 1; span *= radix) {
+      radix = NextRadix(blocks);
+      blocks /= radix;
+      if constexpr (kHasPass4) {
+        if (radix == 4) {
+          RunPass4(roots, points, span, blocks, inverse);
+          continue;
+        }
+      }
+      const T reciprocal = A::Reciprocal(radix);
+      const uint32_t groups = span * blocks;
+      for (uint32_t group = 0; group < groups; ++group) {
+        const uint32_t i = group % span;
+        Point* legs = points + (group - i) * radix + i;
+        Point x[5];
         for (uint32_t leg = 0; leg < radix; ++leg) {
-          const Point shrunk = Shrink(x[leg * span], reciprocal);
-          x[leg * span] = leg == 0 ? shrunk : Rotate(shrunk, roots[leg * i * blocks]);
+          const Point shrunk = Shrink(legs[leg * span], reciprocal);
+          x[leg] = leg == 0 ? shrunk : Rotate(shrunk, roots[leg * i * blocks]);
         }
         if (radix == 2) {
-          Combine2(x, span);
+          Combine2(x[0], x[1]);
         } else if (radix == 3) {
-          Combine3(x, span, roots[span * blocks]);
-        } else {
-          Combine5(x, span, roots[span * blocks], roots[2 * span * blocks]);
+          Combine3(x, roots[groups]);
+        } else if (radix == 5) {
+          Combine5(x, roots[groups], roots[2 * groups]);
+        } else if (!kHasPass4) {
+          Combine4(x, inverse);
         }
+        for (uint32_t leg = 0; leg < radix; ++leg) legs[leg * span] = x[leg];
       }
-    }
-  }
-
-  static MIDGE_NOINLINE void RunPasses(const FftTable<T>& table, Point* points, bool inverse) {
-    for (uint32_t span = 1, blocks = table.points(); blocks > 1;) {
-      const uint32_t radix = NextRadix(blocks);
-      blocks /= radix;
-      if (radix == 4) {
-        RunPass4(table.twiddles(), points, span, blocks, inverse);
-      } else {
-        RunPass(table.twiddles(), points, span, blocks, radix);
-      }
-      span *= radix;
     }
   }
 };
@@ -229,9 +255,9 @@ void InverseRow(const FftParams& params, const void* table, const void* input, v
 MIDGE_NOINLINE Outcome TransformRows(Call& call, TransformRow transform) {
   const auto& params = call.params<FftParams>();
   for (uint32_t row = call.begin; row < call.end; ++row) {
-    transform(params, call.operand<const uint8_t>(1),
-              call.operand<const uint8_t>(0) + row * params.input_row_bytes,
-              call.operand<uint8_t>(2) + row * params.output_row_bytes);
+    transform(params, call.operand<const uint8_t>(kMemory),
+              call.operand<const uint8_t>(kInput) + row * params.input_row_bytes,
+              call.operand<uint8_t>(kOutput) + row * params.output_row_bytes);
   }
   return Outcome::kDone;
 }

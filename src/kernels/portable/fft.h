@@ -13,7 +13,7 @@ namespace midge::portable {
 template <typename T>
 void RealFft(const FftTable<T>& table, const T* samples, uint32_t count, Complex<T>* spectrum);
 
-// The table is an inverse one.
+// The table is an inverse one, and the samples must not overlap the spectrum.
 template <typename T>
 void InverseRealFft(const FftTable<T>& table, const Complex<T>* spectrum, T* samples);
 
@@ -24,7 +24,7 @@ struct FftParams {
   uint32_t output_row_bytes;
 };
 
-// Their units are rows. Operands: input, table, output.
+// Their units are rows. Their memory is the table.
 Outcome RfftInt16(Call& call);
 Outcome RfftInt32(Call& call);
 Outcome RfftFloat32(Call& call);

@@ -2,8 +2,11 @@
 
 #include "kernels/fixed_point.h"
 #include "kernels/portable/audio_math.h"
+#include "kernels/signal_operands.h"
 
 namespace midge::portable {
+
+using namespace signal_operand;
 
 bool FindStrayIndex(const FilterBankParams& params, const FilterBankTables& tables,
                     StrayIndex& stray) {
@@ -26,10 +29,12 @@ bool FindStrayIndex(const FilterBankParams& params, const FilterBankTables& tabl
 
 Outcome FilterBank(Call& call) {
   const auto& params = call.params<FilterBankParams>();
-  const auto* input = call.operand<const uint32_t>(0);
-  const auto table = [&](uint32_t index) { return call.operand<const int16_t>(index); };
-  const FilterBankTables tables = {table(1), table(2), table(3), table(4), table(5)};
-  auto* output = call.operand<uint64_t>(6);
+  const auto* input = call.operand<const uint32_t>(kInput);
+  const auto table = [&](uint32_t index) {
+    return call.operand<const int16_t>(kSecondInput + index);
+  };
+  const FilterBankTables tables = {table(0), table(1), table(2), table(3), table(4)};
+  auto* output = call.operand<uint64_t>(kOutput);
   // The tables need not be constants.
   if (StrayIndex stray; FindStrayIndex(params, tables, stray)) {
     const uint32_t count = stray.is_bin ? params.bins : params.weight_count;
@@ -51,9 +56,9 @@ Outcome FilterBank(Call& call) {
 }
 
 Outcome FilterBankSquareRoot(Call& call) {
-  const auto* input = call.operand<const uint64_t>(0);
-  const int32_t shift = *call.operand<const int32_t>(1);
-  auto* output = call.operand<uint32_t>(2);
+  const auto* input = call.operand<const uint64_t>(kInput);
+  const int32_t shift = *call.operand<const int32_t>(kSecondInput);
+  auto* output = call.operand<uint32_t>(kOutput);
   if (shift < 0) return call.Fail(Outcome::kOutOfDomain, 0, shift);
   for (uint32_t left = call.params<FilterBankSquareRootParams>().channels; left != 0; --left) {
     *output++ = shift < 32 ? RoundedSquareRoot(*input++) >> shift : 0;
@@ -63,8 +68,8 @@ Outcome FilterBankSquareRoot(Call& call) {
 
 Outcome FilterBankLog(Call& call) {
   const auto& params = call.params<FilterBankLogParams>();
-  const auto* input = call.operand<const uint32_t>(0);
-  auto* output = call.operand<int16_t>(1);
+  const auto* input = call.operand<const uint32_t>(kInput);
+  auto* output = call.operand<int16_t>(kOutput);
   for (uint32_t i = 0; i < params.channels; ++i) {
     const uint32_t value = input[i] << params.input_shift;
     const uint32_t log = value > 1 ? ScaledLog(value, params.output_scale) : 0;
@@ -75,10 +80,10 @@ Outcome FilterBankLog(Call& call) {
 
 Outcome SpectralSubtraction(Call& call) {
   const auto& params = call.params<SpectralSubtractionParams>();
-  const auto* input = call.operand<const uint32_t>(0);
-  auto* estimate = call.operand<uint32_t>(1);
-  auto* output = call.operand<uint32_t>(2);
-  auto* estimate_output = call.operand<uint32_t>(3);
+  const auto* input = call.operand<const uint32_t>(kInput);
+  auto* estimate = call.operand<uint32_t>(kMemory);
+  auto* output = call.operand<uint32_t>(kOutput);
+  auto* estimate_output = call.operand<uint32_t>(kSecondOutput);
   for (uint32_t i = 0; i < params.channels; ++i) {
     const auto& smoothing = params.smoothing[i % 2];
     const uint32_t signal = input[i] << params.noise_bits;
@@ -96,10 +101,10 @@ Outcome SpectralSubtraction(Call& call) {
 
 Outcome Pcan(Call& call) {
   const auto& params = call.params<PcanParams>();
-  const auto* input = call.operand<const uint32_t>(0);
-  const auto* noise = call.operand<const uint32_t>(1);
-  const auto* curve = call.operand<const int16_t>(2);
-  auto* output = call.operand<uint32_t>(3);
+  const auto* input = call.operand<const uint32_t>(kInput);
+  const auto* noise = call.operand<const uint32_t>(kSecondInput);
+  const auto* curve = call.operand<const int16_t>(kSecondInput + 1);
+  auto* output = call.operand<uint32_t>(kOutput);
   for (uint32_t i = 0; i < params.channels; ++i) {
     output[i] = NormalizeAmplitude(input[i], noise[i], curve, params.snr_shift);
   }

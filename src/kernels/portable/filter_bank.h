@@ -32,14 +32,14 @@ struct StrayIndex {
 bool FindStrayIndex(const FilterBankParams& params, const FilterBankTables& tables,
                     StrayIndex& stray);
 
-// Operands: input, the five tables, output.
+// The five tables follow the first input.
 Outcome FilterBank(Call& call);
 
 struct FilterBankSquareRootParams {
   uint32_t channels;
 };
 
-// Operands: input, the number of bits to shift each root down by, output.
+// The second input is the number of bits to shift each root down by.
 Outcome FilterBankSquareRoot(Call& call);
 
 struct FilterBankLogParams {
@@ -48,7 +48,6 @@ struct FilterBankLogParams {
   uint32_t output_scale;
 };
 
-// Operands: input, output.
 Outcome FilterBankLog(Call& call);
 
 struct SpectralSubtractionParams {
@@ -65,7 +64,7 @@ struct SpectralSubtractionParams {
   uint32_t clamps_noise;   // Whether the estimate may never exceed the signal.
 };
 
-// Operands: input, the estimate as state, output, the estimate as an output.
+// The noise estimate is both its memory and its second output.
 Outcome SpectralSubtraction(Call& call);
 
 struct PcanParams {
@@ -73,7 +72,7 @@ struct PcanParams {
   uint32_t snr_shift;
 };
 
-// Operands: input, noise estimate, gain curve, output.
+// The noise estimate and the gain curve follow the first input.
 Outcome Pcan(Call& call);
 
 }  // namespace midge::portable

@@ -2,14 +2,17 @@
 
 #include "kernels/fixed_point.h"
 #include "kernels/portable/audio_math.h"
+#include "kernels/signal_operands.h"
 
 namespace midge::portable {
 
+using namespace signal_operand;
+
 Outcome SignalWindow(Call& call) {
   const SignalWindowParams params = call.params<SignalWindowParams>();
-  const auto* input = call.operand<const int16_t>(0);
-  const auto* weights = call.operand<const int16_t>(1);
-  auto* output = call.operand<int16_t>(2);
+  const auto* input = call.operand<const int16_t>(kInput);
+  const auto* weights = call.operand<const int16_t>(kSecondInput);
+  auto* output = call.operand<int16_t>(kOutput);
   for (uint32_t row = 0; row < params.rows; ++row) {
     const int16_t* weight = weights;
     do {
@@ -22,8 +25,8 @@ Outcome SignalWindow(Call& call) {
 
 Outcome FftAutoScale(Call& call) {
   const uint32_t count = call.params<FftAutoScaleParams>().count;
-  const auto* input = call.operand<const int16_t>(0);
-  auto* output = call.operand<int16_t>(1);
+  const auto* input = call.operand<const int16_t>(kInput);
+  auto* output = call.operand<int16_t>(kOutput);
   // As in TFLM the peak has 16 bits, so -32768 wraps it and makes it forget what came before.
   int32_t peak = 0;
   const int16_t* sample = input;
@@ -37,14 +40,14 @@ Outcome FftAutoScale(Call& call) {
   do {
     *output++ = static_cast<int16_t>(WrappingShiftLeft(*input, shift));
   } while (++input != sample);
-  *call.operand<int32_t>(2) = shift;
+  *call.operand<int32_t>(kSecondOutput) = shift;
   return Outcome::kDone;
 }
 
 Outcome Energy(Call& call) {
   const EnergyParams params = call.params<EnergyParams>();
-  const auto* bin = call.operand<const int16_t>(0);
-  auto* output = call.operand<uint32_t>(1);
+  const auto* bin = call.operand<const int16_t>(kInput);
+  auto* output = call.operand<uint32_t>(kOutput);
   for (uint32_t i = 0; i < params.bins; ++i, bin += 2) {
     const auto energy = static_cast<uint32_t>(WrappingAdd(bin[0] * bin[0], bin[1] * bin[1]));
     output[i] = i - params.start < params.end - params.start ? energy : 0;

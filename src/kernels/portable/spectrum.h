@@ -11,7 +11,7 @@ struct SignalWindowParams {
   uint32_t shift;
 };
 
-// May work in place. Operands: input, weights, output.
+// May work in place. The second input is the weights.
 Outcome SignalWindow(Call& call);
 
 struct FftAutoScaleParams {
@@ -19,7 +19,7 @@ struct FftAutoScaleParams {
 };
 
 // Shifts the samples left as far as the largest allows, perhaps in place.
-// Operands: input, output, the shift.
+// The second output is the shift.
 Outcome FftAutoScale(Call& call);
 
 struct EnergyParams {
@@ -28,7 +28,7 @@ struct EnergyParams {
   uint32_t end;
 };
 
-// The squared magnitudes of bins [start, end), and 0 for the others. Operands: input, output.
+// The squared magnitudes of bins [start, end), and 0 for the others.
 Outcome Energy(Call& call);
 
 }  // namespace midge::portable

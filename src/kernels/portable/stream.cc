@@ -2,8 +2,12 @@
 
 #include "kernels/fixed_point.h"
 #include "kernels/portable/copy.h"
+#include "kernels/signal_operands.h"
 
 namespace midge::portable {
+
+using namespace signal_operand;
+
 namespace {
 
 // Drops the oldest bytes to make room for the fresh ones at the end.
@@ -21,9 +25,9 @@ float Mix(float a, float b) { return a + b; }
 template <typename T>
 MIDGE_INLINE Outcome OverlapAdd(Call& call) {
   const auto& params = call.params<OverlapAddParams>();
-  const T* input = call.operand<const T>(0);
-  T* pending = call.operand<T>(1);
-  T* output = call.operand<T>(2);
+  const T* input = call.operand<const T>(kInput);
+  T* pending = call.operand<T>(kMemory);
+  T* output = call.operand<T>(kOutput);
   for (uint32_t row = 0; row < params.rows; ++row, pending += params.size) {
     for (uint32_t frame = 0; frame < params.frames; ++frame) {
       // Nothing writes the last `step` pending elements, so they stay zero.
@@ -40,9 +44,9 @@ MIDGE_INLINE Outcome OverlapAdd(Call& call) {
 
 Outcome Delay(Call& call) {
   const auto& params = call.params<DelayParams>();
-  const auto* input = call.operand<const uint8_t>(0);
-  auto* history = call.operand<uint8_t>(1);
-  auto* output = call.operand<uint8_t>(2);
+  const auto* input = call.operand<const uint8_t>(kInput);
+  auto* history = call.operand<uint8_t>(kMemory);
+  auto* output = call.operand<uint8_t>(kOutput);
   const uint32_t bytes = 2 * params.samples;
   const uint32_t history_bytes = 2 * params.delay;
   const uint32_t held = Min(bytes, history_bytes);
@@ -59,10 +63,10 @@ Outcome Delay(Call& call) {
 
 Outcome Framer(Call& call) {
   const auto& params = call.params<FramerParams>();
-  const auto* input = call.operand<const uint8_t>(0);
-  auto* frames_seen = call.operand<uint32_t>(1);
+  const auto* input = call.operand<const uint8_t>(kInput);
+  auto* frames_seen = call.operand<uint32_t>(kMemory);
   auto* history = reinterpret_cast<uint8_t*>(frames_seen + 1);
-  auto* output = call.operand<uint8_t>(2);
+  auto* output = call.operand<uint8_t>(kOutput);
   const uint32_t silent = params.silent_frames - *frames_seen;
   for (uint32_t row = 0; row < params.rows; ++row, history += 2 * params.history) {
     for (uint32_t frame = 0; frame < params.frames; ++frame) {
@@ -77,14 +81,14 @@ Outcome Framer(Call& call) {
     }
   }
   *frames_seen += Min(silent, params.frames);
-  *call.operand<bool>(3) = silent == 0;
+  *call.operand<bool>(kSecondOutput) = silent == 0;
   return Outcome::kDone;
 }
 
 Outcome Stacker(Call& call) {
   const auto& params = call.params<StackerParams>();
-  const auto* input = call.operand<const uint8_t>(0);
-  auto* wait = call.operand<uint32_t>(1);
+  const auto* input = call.operand<const uint8_t>(kInput);
+  auto* wait = call.operand<uint32_t>(kMemory);
   auto* history = reinterpret_cast<uint8_t*>(wait + 1);
   uint8_t* last_stack = history + params.stack_bytes;
   if (*wait == 0) {
@@ -100,8 +104,8 @@ Outcome Stacker(Call& call) {
     CopyBytes(last_stack, history, params.stack_bytes);
     *wait = params.step;
   }
-  CopyBytes(call.operand<uint8_t>(2), last_stack, params.stack_bytes);
-  *call.operand<bool>(3) = ready;
+  CopyBytes(call.operand<uint8_t>(kOutput), last_stack, params.stack_bytes);
+  *call.operand<bool>(kSecondOutput) = ready;
   return Outcome::kDone;
 }
 

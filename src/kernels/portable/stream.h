@@ -11,7 +11,7 @@ struct DelayParams {
   uint32_t delay;
 };
 
-// Operands: input, `delay` samples of state for each row, output.
+// Its memory is `delay` samples for each row.
 Outcome Delay(Call& call);
 
 struct FramerParams {
@@ -23,7 +23,7 @@ struct FramerParams {
   uint32_t silent_frames;  // Those at the stream's start that lack samples, and come out as zeros.
 };
 
-// Operands: input, state (a word, then the rows' histories), output, whether every frame is whole.
+// Its memory is a word and the rows' histories. The second output says that every frame is whole.
 Outcome Framer(Call& call);
 
 struct StackerParams {
@@ -33,7 +33,7 @@ struct StackerParams {
   uint32_t step;        // And between stacks.
 };
 
-// Operands: input, state (a word, then two stacks), the last whole stack, whether that is new.
+// Its memory is a word and two stacks. It gives the last whole stack, and whether that is new.
 Outcome Stacker(Call& call);
 
 struct OverlapAddParams {
@@ -43,7 +43,7 @@ struct OverlapAddParams {
   uint32_t step;
 };
 
-// Operands: input, `size` elements of state for each row, output.
+// Their memory is `size` elements for each row.
 Outcome OverlapAddInt16(Call& call);
 Outcome OverlapAddFloat32(Call& call);
 
@@ -53,7 +53,7 @@ struct CircularBufferParams {
   uint32_t period;  // The invoke stops here on all but the last of each `period` calls.
 };
 
-// Operands: input, the slots, a word of state.
+// Its operands are its own: the input, the slots, a word of state.
 Outcome CircularBuffer(Call& call);
 
 }  // namespace midge::portable

@@ -2,7 +2,7 @@
 #include "kernels/portable/spectrum.h"
 
 #include "kernels/portable/fft.h"
-#include "ops/signal/checks.h"
+#include "ops/signal/signal_node.h"
 
 namespace midge {
 namespace {
@@ -13,11 +13,11 @@ using portable::FftDirection;
 using FillFftTable = void (*)(void*, uint32_t, FftDirection);
 
 bool PrepareFft(Node& node, FftDirection direction, FillFftTable fill, NamedKernel kernel) {
-  const Tensor input = node.input(0);
-  Tensor output = node.output(0);
+  SignalNode signal(node);
+  const Tensor& input = signal.input;
   uint32_t length = 0;
   MIDGE_TRY(node.RequireRank(input, 1, kMaxRank));
-  MIDGE_TRY(Read(node, kFftLength, portable::kMaxFftLength, length));
+  MIDGE_TRY(signal.Read(kFftLength, portable::kMaxFftLength, length));
   const auto signed_length = static_cast<int32_t>(length);
   if (!portable::IsFftLength(length)) return node.Fail(Reason::kFftFactors, 0, signed_length);
 
@@ -31,12 +31,11 @@ bool PrepareFft(Node& node, FftDirection direction, FillFftTable fill, NamedKern
     if (row > length) return node.Fail(Reason::kFftInputTooLong, input, signed_length, shape[axis]);
     shape[axis] = signed_length + 2;
   }
-  MIDGE_TRY(node.Produce(output, shape));
+  MIDGE_TRY(signal.Produce(shape));
 
   const uint32_t bytes = input.type == Type::kInt16 ? portable::FftTable<int16_t>::Bytes(length)
                                                     : portable::FftTable<int32_t>::Bytes(length);
-  Ref table = Ref::kAbsent;
-  if (void* memory = node.NewTable<uint32_t>((bytes + 3) / 4, table)) {
+  if (void* memory = node.NewTable<uint32_t>((bytes + 3) / 4, signal.memory)) {
     // The last word may be half padding, and a plan's bytes must not depend on the arena's.
     static_cast<uint32_t*>(memory)[(bytes - 1) / 4] = 0;
     fill(memory, length, direction);
@@ -45,7 +44,7 @@ bool PrepareFft(Node& node, FftDirection direction, FillFftTable fill, NamedKern
   const portable::FftParams params = {length, row, row * element_bytes,
                                       static_cast<uint32_t>(shape[axis]) * element_bytes};
   node.SetRange(input.count / row);
-  return node.Emit(kernel, params, input, table, output);
+  return signal.Emit(kernel, params);
 }
 
 }  // namespace
@@ -81,44 +80,39 @@ bool PrepareIrfftFloat32(Node& node) {
 }
 
 bool PrepareSignalWindow(Node& node) {
-  const Tensor input = node.input(0);
+  SignalNode signal(node);
+  const Tensor& input = signal.input;
   const Tensor weights = node.input(1);
-  Tensor output = node.output(0);
-  MIDGE_TRY(RequireVector(node, weights, Type::kInt16));
+  MIDGE_TRY(signal.RequireVector(weights, Type::kInt16, 1));
   portable::SignalWindowParams params = {input.count / weights.count, weights.count, 0};
   if (params.rows * params.size != input.count) {
     return node.Fail(Reason::kNotWholeFrames, input, weights.shape[0],
                      static_cast<int32_t>(input.count));
   }
-  MIDGE_TRY(Read(node, kShift, 31, params.shift));
-  MIDGE_TRY(node.Produce(output, input.shape));
-  node.AllowOverlap(output, input, 0);
-  return node.Emit(MIDGE_KERNEL(portable::SignalWindow), params, input, weights, output);
+  MIDGE_TRY(signal.Read(kShift, 31, params.shift));
+  MIDGE_TRY(signal.Produce(input.shape));
+  node.AllowOverlap(signal.output, input, 0);
+  return signal.Emit(MIDGE_KERNEL(portable::SignalWindow), params);
 }
 
 bool PrepareFftAutoScale(Node& node) {
-  const Tensor input = node.input(0);
-  Tensor output = node.output(0);
-  Tensor shift = node.output(1);
-  MIDGE_TRY(node.RequireRank(input, 1));
-  MIDGE_TRY(node.Produce(output, input.shape));
-  MIDGE_TRY(ProduceExtra(node, shift, Type::kInt32, Shape()));
-  node.AllowOverlap(output, input, 0);
-  return node.Emit(MIDGE_KERNEL(portable::FftAutoScale), portable::FftAutoScaleParams{input.count},
-                   input, output, shift);
+  SignalNode signal(node);
+  const Tensor& input = signal.input;
+  MIDGE_TRY(signal.ProduceVector(input.count));
+  MIDGE_TRY(signal.ProduceSecond(Type::kInt32));
+  node.AllowOverlap(signal.output, input, 0);
+  return signal.Emit(MIDGE_KERNEL(portable::FftAutoScale),
+                     portable::FftAutoScaleParams{input.count});
 }
 
 bool PrepareEnergy(Node& node) {
-  const Tensor input = node.input(0);
-  Tensor output = node.output(0);
+  SignalNode signal(node);
+  const Tensor& input = signal.input;
   portable::EnergyParams params = {input.count / 2, 0, 0};
-  MIDGE_TRY(node.RequireRank(input, 1));
-  MIDGE_TRY(Read(node, kEndIndex, params.bins, params.end));
-  MIDGE_TRY(Read(node, kStartIndex, params.end, params.start));
-  Dims shape(input.shape);
-  shape[0] /= 2;
-  MIDGE_TRY(node.Produce(output, shape));
-  return node.Emit(MIDGE_KERNEL(portable::Energy), params, input, output);
+  MIDGE_TRY(signal.Read(kEndIndex, params.bins, params.end));
+  MIDGE_TRY(signal.Read(kStartIndex, params.end, params.start));
+  MIDGE_TRY(signal.ProduceVector(params.bins));
+  return signal.Emit(MIDGE_KERNEL(portable::Energy), params);
 }
 
 }  // namespace midge

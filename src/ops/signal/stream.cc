@@ -1,7 +1,7 @@
 // Operators that cut, delay and join streams of samples.
 #include "kernels/portable/stream.h"
 
-#include "ops/signal/checks.h"
+#include "ops/signal/signal_node.h"
 
 namespace midge {
 namespace {
@@ -12,19 +12,19 @@ using namespace signal_ops;
 constexpr uint32_t kMaxHistory = 1U << 24;
 
 bool PrepareOverlapAdd(Node& node, NamedKernel kernel) {
-  const Tensor input = node.input(0);
-  Tensor output = node.output(0);
+  SignalNode signal(node);
+  const Tensor& input = signal.input;
   MIDGE_TRY(node.RequireRank(input, 2, kMaxRank));
   const uint32_t axis = input.rank() - 2;
   portable::OverlapAddParams params = {Product(input.shape, 0, axis), input.dim(axis),
                                        input.dim(axis + 1), 0};
-  MIDGE_TRY(Read(node, kFrameStep, params.size, params.step));
+  MIDGE_TRY(signal.Read(kFrameStep, params.size, params.step));
   Dims shape(input.shape);
   --shape.rank;
   shape[axis] = static_cast<int32_t>(params.frames * params.step);
-  MIDGE_TRY(node.Produce(output, shape));
-  const Ref state = node.State(params.rows * params.size * input.element_bytes());
-  return node.Emit(kernel, params, input, state, output);
+  MIDGE_TRY(signal.Produce(shape));
+  signal.KeepState(params.rows * params.size * input.element_bytes());
+  return signal.Emit(kernel, params);
 }
 
 }  // namespace
@@ -38,28 +38,27 @@ bool PrepareOverlapAddFloat32(Node& node) {
 }
 
 bool PrepareDelay(Node& node) {
-  const Tensor input = node.input(0);
-  Tensor output = node.output(0);
+  SignalNode signal(node);
+  const Tensor& input = signal.input;
   const uint32_t samples = input.last_dim();
   portable::DelayParams params = {input.count / samples, samples, 0};
-  MIDGE_TRY(Read(node, kDelayLength, kMaxHistory / params.rows, params.delay));
-  MIDGE_TRY(node.Produce(output, input.shape));
-  return node.Emit(MIDGE_KERNEL(portable::Delay), params, input,
-                   node.State(2 * params.rows * params.delay), output);
+  MIDGE_TRY(signal.Read(kDelayLength, kMaxHistory / params.rows, params.delay));
+  MIDGE_TRY(signal.Produce(input.shape));
+  signal.KeepState(2 * params.rows * params.delay);
+  return signal.Emit(MIDGE_KERNEL(portable::Delay), params);
 }
 
 bool PrepareFramer(Node& node) {
-  const Tensor input = node.input(0);
-  Tensor output = node.output(0);
-  Tensor valid = node.output(1);
+  SignalNode signal(node);
+  const Tensor& input = signal.input;
   MIDGE_TRY(node.RequireRank(input, 1, kMaxRank - 1));
   const uint32_t samples = input.last_dim();
   portable::FramerParams params;
   params.rows = input.count / samples;
   uint32_t prefill = 0;
-  MIDGE_TRY(Read(node, kFrameSize, kMaxHistory / params.rows, params.size));
-  MIDGE_TRY(Read(node, kFrameStep, kMaxHistory / params.rows, params.step));
-  MIDGE_TRY(Read(node, kPrefill, INT32_MAX, prefill));
+  MIDGE_TRY(signal.Read(kFrameSize, kMaxHistory / params.rows, params.size));
+  MIDGE_TRY(signal.Read(kFrameStep, kMaxHistory / params.rows, params.step));
+  MIDGE_TRY(signal.Read(kPrefill, INT32_MAX, prefill));
   const auto size = static_cast<int32_t>(params.size);
   const auto step = static_cast<int32_t>(params.step);
   params.frames = samples / params.step;
@@ -75,34 +74,30 @@ bool PrepareFramer(Node& node) {
   Dims shape(input.shape);
   shape[shape.rank - 1] = static_cast<int32_t>(params.frames);
   shape.Append(size);
-  MIDGE_TRY(node.Produce(output, shape));
-  MIDGE_TRY(ProduceExtra(node, valid, Type::kBool, Shape()));
-  return node.Emit(MIDGE_KERNEL(portable::Framer), params, input,
-                   node.State(4 + 2 * params.rows * params.history), output, valid);
+  MIDGE_TRY(signal.Produce(shape));
+  MIDGE_TRY(signal.ProduceSecond(Type::kBool));
+  signal.KeepState(4 + 2 * params.rows * params.history);
+  return signal.Emit(MIDGE_KERNEL(portable::Framer), params);
 }
 
 bool PrepareStacker(Node& node) {
-  const Tensor input = node.input(0);
-  Tensor output = node.output(0);
-  Tensor valid = node.output(1);
+  SignalNode signal(node);
+  const Tensor& input = signal.input;
   uint32_t channels = 0;
   uint32_t left = 0;
   uint32_t right = 0;
   uint32_t step = 0;
-  MIDGE_TRY(node.RequireRank(input, 1));
-  MIDGE_TRY(Read(node, kNumChannels, kMaxHistory, channels) && node.RequireCount(input, channels));
-  MIDGE_TRY(Read(node, kStackerLeftContext, kMaxHistory / channels - 1, left));
-  MIDGE_TRY(Read(node, kStackerRightContext, kMaxHistory / channels - 1 - left, right));
+  MIDGE_TRY(signal.Read(kNumChannels, kMaxHistory, channels) && node.RequireCount(input, channels));
+  MIDGE_TRY(signal.Read(kStackerLeftContext, kMaxHistory / channels - 1, left));
+  MIDGE_TRY(signal.Read(kStackerRightContext, kMaxHistory / channels - 1 - left, right));
   const uint32_t frames = left + 1 + right;
-  MIDGE_TRY(Read(node, kStackerStep, frames, step));
+  MIDGE_TRY(signal.Read(kStackerStep, frames, step));
 
-  Dims shape;
-  shape.Append(static_cast<int32_t>(frames * channels));
-  MIDGE_TRY(node.Produce(output, shape));
-  MIDGE_TRY(ProduceExtra(node, valid, Type::kBool, Shape()));
+  MIDGE_TRY(signal.ProduceVector(frames * channels));
+  MIDGE_TRY(signal.ProduceSecond(Type::kBool));
   const portable::StackerParams params = {2 * channels, 2 * channels * frames, right + 1, step};
-  return node.Emit(MIDGE_KERNEL(portable::Stacker), params, input,
-                   node.State(4 + 2 * params.stack_bytes), output, valid);
+  signal.KeepState(4 + 2 * params.stack_bytes);
+  return signal.Emit(MIDGE_KERNEL(portable::Stacker), params);
 }
 
 }  // namespace midge
