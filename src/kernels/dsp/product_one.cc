@@ -169,11 +169,11 @@ void MultiplyFourUnits(const Product& product, int32_t head_even, int32_t head_o
   for (uint32_t next = 0; next < product.units; next += 4) {
     const uint32_t unit = next + 4 <= product.units ? next : product.units - 4;
     const int8_t* weights = product.weights + unit * depth;
-    int32_t sums[4];
-    for (uint32_t row = 0; row < 4; ++row) {
-      sums[row] = AddWord(*AddBytes(product.bias, (unit + row) * product.bias_step),
-                          LoadWord(weights + row * depth), head_even, head_odd);
-    }
+    const auto start = [&](uint32_t row) MIDGE_INLINE_LAMBDA {
+      return AddWord(*AddBytes(product.bias, (unit + row) * product.bias_step),
+                     LoadWord(weights + row * depth), head_even, head_odd);
+    };
+    int32_t sums[4] = {start(0), start(1), start(2), start(3)};
     for (uint32_t i = HeadBytes(depth); i < depth; i += 4) {
       const int32_t even = Sxtab16(offsets, LoadWord(input + i));
       const int32_t odd = Sxtab16Ror8(offsets, LoadWord(input + i));
@@ -182,11 +182,12 @@ void MultiplyFourUnits(const Product& product, int32_t head_even, int32_t head_o
       sums[2] = AddWord(sums[2], LoadWord(weights + 2 * depth + i), even, odd);
       sums[3] = AddWord(sums[3], LoadWord(weights + 3 * depth + i), even, odd);
     }
-    for (uint32_t row = 0; row < 4; ++row) {
+    const auto store = [&](uint32_t row) MIDGE_INLINE_LAMBDA {
       const FastScale scale = *AddBytes(product.scales, (unit + row) * product.scale_step);
       product.output[unit + row] =
           static_cast<int8_t>(Requantize(sums[row], scale, product.output_zero_point));
-    }
+    };
+    store(0), store(1), store(2), store(3);
   }
 }
 

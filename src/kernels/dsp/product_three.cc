@@ -170,12 +170,13 @@ void MultiplyThree(const Product& product) {
       columns += 3;
     }
     const FastScale* scales = AddBytes(product.scales, unit * product.scale_step);
-    for (uint32_t row = 0; row < 2; ++row) {
-      for (uint32_t vector = 0; vector < 3; ++vector) {
-        product.output[vector * product.output_pitch + unit + row] = static_cast<int8_t>(
-            Requantize(sums[row][vector], scales[row], product.output_zero_point));
-      }
-    }
+    const auto store = [&](uint32_t row, uint32_t vector) MIDGE_INLINE_LAMBDA {
+      product.output[vector * product.output_pitch + unit + row] = static_cast<int8_t>(
+          Requantize(sums[row][vector], scales[row], product.output_zero_point));
+    };
+    // With no loop over them, the sums can stay in registers.
+    store(0, 0), store(0, 1), store(0, 2);
+    store(1, 0), store(1, 1), store(1, 2);
   }
 }
 

@@ -70,7 +70,15 @@ void TransformTile(int32_t* steps, const int8_t* window, uint32_t channels, uint
   }
 }
 
-// MultiplyBlock fills the rows of sums, and returns the block's units.
+// Where a tile's outputs go. Past an odd edge the offset is 0, and the true output is written last.
+struct Tile {
+  int8_t* output;
+  uint32_t right;
+  uint32_t down;
+};
+
+// MultiplyBlock fills the rows of sums, and returns the block's units. FinishBlock turns one tile's
+// running sums into its outputs for those units, by the matrix A.
 #if MIDGE_DSP_ASM
 
 // r0 inputs   r1 filter   r2, r3 the tiles' words   r4, r5 two units' words   r6 to lr the sums
@@ -135,6 +143,66 @@ __attribute__((naked, noinline)) const WinogradUnit* MultiplyBlock(int32_t* /*ro
       "ble 3b\n"
       "b 20b\n");
 }
+
+// r0 sums   r1 unit   r2 output   r3 right   r4 down   r5 zero point
+// r6, r7 the top outputs   r9, r10 the bottom ones
+#define MIDGE_LOAD_ROW(first)               \
+  "ldr r8, [r0, #8 * " first "]\n"          \
+  "ldr r11, [r0, #8 * " first " + 8]\n"     \
+  "ldr r12, [r0, #8 * " first " + 16]\n"    \
+  "ldr lr, [r0, #8 * " first " + 24]\n"     \
+  "sub r11, r12\n"                          \
+  "sub r8, lr, r8\n"                        \
+  "add r8, r8, r11, lsl #1\n" /* The row's part of a right output. */
+#define MIDGE_REQUANTIZE(sum)                \
+  "add " sum ", r8, " sum ", asr #2\n"       \
+  "smmlar " sum ", " sum ", r11, " sum "\n"  \
+  "add " sum ", " sum ", " sum ", asr #31\n" \
+  "smmlsr " sum ", " sum ", r12, r5\n"       \
+  "ssat " sum ", #8, " sum "\n"
+
+__attribute__((naked, noinline)) void FinishBlock(const int32_t* /*sums*/,
+                                                  const WinogradUnit* /*unit*/,
+                                                  const Tile& /*tile*/, int32_t /*zero_point*/) {
+  __asm__(
+      "add r12, r1, #48\n"
+      "push {r4-r12, lr}\n"
+      "mov r5, r3\n"
+      "ldm r2, {r2-r4}\n"
+      "1:\n"
+      "ldr r6, [r0, #24]\n"
+      MIDGE_LOAD_ROW("4")
+      "sub r6, r12, r6\n"
+      "mov r7, r8\n"
+      "mov r10, lr\n"
+      MIDGE_LOAD_ROW("8")
+      "sub r10, r12, r10\n"
+      "sub r9, r6, r10\n"
+      "add r6, r10\n"
+      "sub r10, r7, r8\n"
+      "add r7, r8\n"
+      "sub r9, lr\n"
+      MIDGE_LOAD_ROW("12")
+      "add r9, r12\n"
+      "add r10, r8\n"
+      MIDGE_LOAD_ROW("0")
+      "add r6, r12\n"
+      "add r7, r8\n"
+      "ldr lr, [sp, #32]\n"
+      "ldr r11, [r1, #4]\n"
+      "ldr r12, [r1, #8]\n"
+      "ldr r8, [r1], #12\n"
+      MIDGE_REQUANTIZE("r6") MIDGE_REQUANTIZE("r7") MIDGE_REQUANTIZE("r9") MIDGE_REQUANTIZE("r10")
+      "add r8, r2, r4\n"
+      "adds r0, #128\n"
+      "strb r10, [r8, r3]\n"
+      "strb r9, [r8]\n"
+      "strb r7, [r2, r3]\n"
+      "strb r6, [r2], #1\n"
+      "cmp r1, lr\n"
+      "bne 1b\n"
+      "pop {r4-r12, pc}\n");
+}
 // clang-format on
 
 #else
@@ -158,18 +226,8 @@ const WinogradUnit* MultiplyBlock(int32_t* rows, const int32_t* filter, uint32_t
   return reinterpret_cast<const WinogradUnit*>(filter);
 }
 
-#endif
-
-// Where a tile's outputs go. Past an odd edge the offset is 0, and the true output is written last.
-struct Tile {
-  int8_t* output;
-  uint32_t right;
-  uint32_t down;
-};
-
-// Turns one tile's running sums into its outputs for a block's units, by the matrix A.
-MIDGE_NOINLINE void FinishBlock(const int32_t* sums, const WinogradUnit* unit, const Tile& tile,
-                                int32_t zero_point) {
+void FinishBlock(const int32_t* sums, const WinogradUnit* unit, const Tile& tile,
+                 int32_t zero_point) {
   int8_t* output = tile.output;
   const WinogradUnit* const end = unit + kWinogradUnits;
   do {
@@ -197,6 +255,8 @@ MIDGE_NOINLINE void FinishBlock(const int32_t* sums, const WinogradUnit* unit, c
     sums += kRowWords;
   } while (++unit != end);
 }
+
+#endif
 
 Tile TileAt(const WinogradParams& params, int8_t* output, uint32_t index) {
   const ConvShape& shape = params.tiles.shape;
