@@ -8,12 +8,12 @@ namespace {
 enum Operand : uint32_t { kInput, kOutput, kFilter, kScratch };
 
 MIDGE_INLINE PackedProduct ProductOf(const Call& call, uint32_t units) {
-  return {call.operand<int8_t>(kOutput) + call.begin * units,
-          call.operand<const int32_t>(kFilter),
-          units,
-          units,
-          call.operand<int32_t>(kScratch),
-          0};
+  PackedProduct product;
+  product.output = call.operand<int8_t>(kOutput) + call.begin * units;
+  product.filter = call.operand<const int32_t>(kFilter);
+  product.output_pitch = units;
+  product.columns = call.operand<int32_t>(kScratch);
+  return product;
 }
 
 MIDGE_INLINE void ClampRange(const Call& call, uint32_t units, const Int8Levels& levels) {
@@ -28,8 +28,9 @@ Outcome PackedConvInt8(Call& call) {
   Patches patches(params.conv, call.operand<const int8_t>(kInput), call.begin);
   RowPair rows = {patches.row_bytes(), Bits(params.conv.shape.window.y.taps), 0, 0};
   const uint32_t steps = rows.count * StepsOfRow(rows.bytes);
-  PackedProduct product = ProductOf(call, params.conv.shape.output_channels);
-  StartPackedProduct(product, steps, params.conv.levels.output_zero_point, params.rounding);
+  const uint32_t units = params.conv.shape.output_channels;
+  PackedProduct product = ProductOf(call, units);
+  StartPackedProduct(product, units, steps, params.conv.levels.output_zero_point, params.rounding);
   const uint32_t patch_bytes = rows.count * rows.bytes;
   int8_t* const patch = reinterpret_cast<int8_t*>(product.columns) + PairColumnBytes(steps);
 
@@ -49,9 +50,9 @@ Outcome PackedConvInt8(Call& call) {
     }
     ExpandPair(product.columns, first, second, rows);
     MultiplyPair(product);
-    product.output += product.units + product.output_pitch;
+    product.output += units + product.output_pitch;
   }
-  ClampRange(call, product.units, params.conv.levels);
+  ClampRange(call, units, params.conv.levels);
   return Outcome::kDone;
 }
 
@@ -60,7 +61,8 @@ Outcome PackedPointwiseInt8(Call& call) {
   const auto [depth, units] = params.shape;
   const RowPair rows = {depth, 1, 0, 0};
   PackedProduct product = ProductOf(call, units);
-  StartPackedProduct(product, StepsOfRow(depth), params.levels.output_zero_point, params.rounding);
+  StartPackedProduct(product, units, StepsOfRow(depth), params.levels.output_zero_point,
+                     params.rounding);
   const int8_t* input = call.operand<const int8_t>(kInput) + call.begin * depth;
 
   uint32_t pixels = call.end - call.begin;

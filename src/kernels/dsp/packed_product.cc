@@ -9,8 +9,12 @@ constexpr int32_t kEndHalvesAway = INT32_MIN;
 
 }  // namespace
 
-void StartPackedProduct(PackedProduct& product, uint32_t steps, int32_t output_zero_point,
-                        Rounding rounding) {
+void StartPackedProduct(PackedProduct& product, uint32_t units, uint32_t steps,
+                        int32_t output_zero_point, Rounding rounding) {
+  const bool has_half = EndsInHalfBlock(units);
+  product.last_block = (has_half ? units - units % kBlockUnits : units) - kBlockUnits;
+  product.half_block = has_half ? units - 2 - product.last_block : 0;
+  product.steps = steps;
   product.entry = kUnrolledSteps - 1 - (steps - 1) % kUnrolledSteps;
   product.columns[2 * steps] = output_zero_point;
   product.columns[2 * steps + 1] = rounding == Rounding::kHalvesUp ? kEndHalvesUp : kEndHalvesAway;
@@ -100,6 +104,12 @@ __attribute__((naked, noinline)) void ExpandPair(int32_t* /*columns*/, const int
   "ldr r4, [r1, #" offset "]\n"            \
   "ldr r5, [r1, #" offset " + 4]\n"        \
   MIDGE_NEXT_STEP
+#define MIDGE_HALF_STEP(first, second, weights) \
+  "smlad r8, " first ", " weights ", r8\n"      \
+  "smlad r9, " second ", " weights ", r9\n"     \
+  "sxtb16 " weights ", " weights "\n"           \
+  "smlad r6, " first ", " weights ", r6\n"      \
+  "smlad r7, " second ", " weights ", r7\n"
 #define MIDGE_UNMIX(mixed, lower) "sub " mixed ", " lower "\n asr " mixed ", " mixed ", #8\n"
 #define MIDGE_HALVES_UP(sum) ""
 #define MIDGE_HALVES_AWAY(sum) "add " sum ", " sum ", " sum ", asr #31\n"
@@ -124,16 +134,16 @@ __attribute__((naked, noinline)) void ExpandPair(int32_t* /*columns*/, const int
   "ldr r5, [sp, #4]\n"                                                                     \
   MIDGE_REQUANTIZE(round, "r12", "r0", "r3") MIDGE_REQUANTIZE(round, "lr", "r0", "r3")
 
-// The frame: 0 output, 4 output_pitch, 8 the last block's output, 12 columns, 16 entry.
+// The frame: 0 output, 4 output_pitch, 8 the last block's output, 12 columns, 16 entry,
+// 20 half_block, 24 the product.
 // Loading the end mark also loads the zero point into r2 and the first scale into r4 and r5.
 __attribute__((naked, noinline)) void MultiplyPair(const PackedProduct& /*product*/) {
   __asm__(
-      "push {r4-r11, lr}\n"
-      "ldm r0, {r0-r5}\n"
+      "push {r0, r4-r11, lr}\n"
+      "ldm r0, {r0-r6}\n"
       "add r3, r0\n"
-      "subs r3, #4\n"
       "subs r1, #32\n"
-      "push {r0, r2-r5}\n"
+      "push {r0, r2-r6}\n"
       "mov r0, r4\n"
       "1:\n"  // r0 columns, r1 the previous block's scales
       "ldr r7, [r1, #32]\n"
@@ -185,8 +195,48 @@ __attribute__((naked, noinline)) void MultiplyPair(const PackedProduct& /*produc
       "str r3, [sp]\n"
       "cmp r4, r3\n"
       "bne 1b\n"
-      "add sp, #20\n"
+      "ldr r3, [sp, #20]\n"
+      "cbnz r3, 7f\n"
+      "5:\n"
+      "add sp, #28\n"
       "pop {r4-r11, pc}\n"
+      "7:\n"  // The half block: r10 output, r11 pairs of steps left.
+      "add r10, r4, r3\n"
+      "ldr r3, [sp, #24]\n"
+      "ldr r6, [r1, #32]\n"
+      "ldr r8, [r1, #36]\n"
+      "ldr r11, [r3, #28]\n"
+      "adds r1, #40\n"
+      "mov r7, r6\n"
+      "mov r9, r8\n"
+      "lsrs r11, r11, #1\n"
+      "bcc 8f\n"
+      "ldm r0!, {r4, r5}\n"
+      "ldr lr, [r1], #4\n"
+      "add r11, r11, #1\n"
+      "b 9f\n"
+      "8:\n"
+      "ldm r0!, {r2-r5}\n"
+      "ldm r1!, {r12, lr}\n"
+      MIDGE_HALF_STEP("r2", "r3", "r12")
+      "9:\n"
+      MIDGE_HALF_STEP("r4", "r5", "lr")
+      "subs r11, #1\n"
+      "bne 8b\n"
+      "ldr r11, [sp, #4]\n"
+      "ldr r2, [r0]\n"
+      "ldm r1, {r0, r3-r5}\n"
+      MIDGE_UNMIX("r8", "r6") MIDGE_UNMIX("r9", "r7")
+      MIDGE_REQUANTIZE(MIDGE_HALVES_AWAY, "r6", "r0", "r3")
+      MIDGE_REQUANTIZE(MIDGE_HALVES_AWAY, "r7", "r0", "r3")
+      MIDGE_REQUANTIZE(MIDGE_HALVES_AWAY, "r8", "r4", "r5")
+      MIDGE_REQUANTIZE(MIDGE_HALVES_AWAY, "r9", "r4", "r5")
+      "add r11, r10\n"
+      "strb r6, [r10]\n"
+      "strb r8, [r10, #1]\n"
+      "strb r7, [r11]\n"
+      "strb r9, [r11, #1]\n"
+      "b 5b\n"
       "6:\n"
       MIDGE_FINISH(MIDGE_HALVES_AWAY)
       "b 4b\n");
@@ -217,35 +267,48 @@ void ExpandPair(int32_t* columns, const int8_t* first, const int8_t* second, con
   }
 }
 
-void MultiplyPair(const PackedProduct& product) {
-  const int32_t* filter = product.filter;
-  for (uint32_t next = 0; next < product.units; next += kBlockUnits) {
-    int32_t sums[kBlockUnits][2];
-    for (auto& unit : sums) unit[0] = unit[1] = *filter++;
-    const int32_t* columns = product.columns;
-    const auto add = [&](uint32_t unit, int32_t weights) MIDGE_INLINE_LAMBDA {
-      sums[unit][0] = Smlad(columns[0], weights, sums[unit][0]);
-      sums[unit][1] = Smlad(columns[1], weights, sums[unit][1]);
-    };
-    for (; columns[1] > kEndHalvesUp; columns += 2, filter += 2) {
-      add(0, Sxtb16(filter[0]));
-      add(1, filter[0]);
-      add(2, Sxtb16(filter[1]));
-      add(3, filter[1]);
+namespace {
+
+// A whole block has two pairs, and a half block one. Returns the next block.
+const int32_t* MultiplyBlock(const PackedProduct& product, const int32_t* block, uint32_t pairs,
+                             int8_t* output) {
+  const int32_t* const end = product.columns + 2 * product.steps;
+  const bool halves_away = pairs == 1 || end[1] == kEndHalvesAway;
+  const auto finish = [&](int32_t sum, const int32_t* scale) {
+    sum = Smmlar(sum, scale[0], sum);
+    return static_cast<int8_t>(
+        Ssat8(Smmlsr(halves_away ? sum + (sum >> 31) : sum, scale[1], *end)));
+  };
+  const int32_t* scales = block + pairs * (2 + product.steps);
+  for (uint32_t pair = 0; pair < pairs; ++pair, scales += 4, output += 2) {
+    int32_t lower[2] = {block[2 * pair], block[2 * pair]};
+    int32_t mixed[2] = {block[2 * pair + 1], block[2 * pair + 1]};
+    const int32_t* weights = block + 2 * pairs + pair;
+    for (const int32_t* column = product.columns; column != end; column += 2, weights += pairs) {
+      mixed[0] = Smlad(column[0], *weights, mixed[0]);
+      mixed[1] = Smlad(column[1], *weights, mixed[1]);
+      lower[0] = Smlad(column[0], Sxtb16(*weights), lower[0]);
+      lower[1] = Smlad(column[1], Sxtb16(*weights), lower[1]);
     }
-    int8_t* output =
-        product.output + (next + kBlockUnits <= product.units ? next : product.units - kBlockUnits);
-    for (uint32_t unit = 0; unit < kBlockUnits; ++unit, filter += 2) {
-      for (uint32_t vector = 0; vector < 2; ++vector) {
-        int32_t sum = sums[unit][vector];
-        if (unit % 2 != 0) sum = Signed(Bits(sum) - Bits(sums[unit - 1][vector])) >> 8;
-        sum = Smmlar(sum, filter[0], sum);
-        if (columns[1] == kEndHalvesAway) sum += sum >> 31;
-        output[vector * product.output_pitch + unit] =
-            static_cast<int8_t>(Ssat8(Smmlsr(sum, filter[1], columns[0])));
-      }
-    }
+    output[0] = finish(lower[0], scales);
+    output[1] = finish(Signed(Bits(mixed[0]) - Bits(lower[0])) >> 8, scales + 2);
+    output[product.output_pitch] = finish(lower[1], scales);
+    output[product.output_pitch + 1] =
+        finish(Signed(Bits(mixed[1]) - Bits(lower[1])) >> 8, scales + 2);
   }
+  return scales;
+}
+
+}  // namespace
+
+void MultiplyPair(const PackedProduct& product) {
+  const int32_t* block = product.filter;
+  for (uint32_t unit = 0; unit < product.last_block; unit += kBlockUnits) {
+    block = MultiplyBlock(product, block, 2, product.output + unit);
+  }
+  int8_t* const last = product.output + product.last_block;
+  block = MultiplyBlock(product, block, 2, last);
+  if (product.half_block != 0) MultiplyBlock(product, block, 1, last + product.half_block);
 }
 
 #endif

@@ -34,11 +34,9 @@ class PairFilter {
 
   [[nodiscard]] bool Fits() const {
     if (!filter_.known() || filter_.units() < dsp::kBlockUnits) return false;
-    for (uint32_t block = 0; block < blocks(); ++block) {
-      const uint32_t first = FirstUnit(block, dsp::kBlockUnits, filter_.units());
-      for (uint32_t unit = first; unit < first + dsp::kBlockUnits; unit += 2) {
-        if (!CanMix(filter_[unit], filter_[unit + 1], filter_.depth())) return false;
-      }
+    for (uint32_t pair = 0; pair < pairs(); ++pair) {
+      const uint32_t unit = LowerUnit(pair);
+      if (!CanMix(filter_[unit], filter_[unit + 1], filter_.depth())) return false;
     }
     return true;
   }
@@ -57,39 +55,46 @@ class PairFilter {
 
   Ref NewTable(Node& node, dsp::Rounding rounding) const {
     Ref ref = Ref::kAbsent;
-    const uint32_t block_words = dsp::PackedBlockWords(steps());
-    auto* table = node.NewTable<int32_t>(blocks() * block_words, ref);
-    for (uint32_t block = 0; table != nullptr && block < blocks(); ++block) {
-      const uint32_t first = FirstUnit(block, dsp::kBlockUnits, filter_.units());
-      for (uint32_t pair = 0; pair < 2; ++pair) {
-        WritePair(table + block * block_words, pair, filter_[first + 2 * pair],
-                  filter_[first + 2 * pair + 1], rounding);
-      }
+    const uint32_t pair_words = dsp::HalfBlockWords(steps());
+    auto* table = node.NewTable<int32_t>(pairs() * pair_words, ref);
+    for (uint32_t pair = 0; table != nullptr && pair < pairs(); ++pair) {
+      WritePair(table + (pair - pair % 2) * pair_words, pair,
+                InHalfBlock(pair) ? dsp::Rounding::kHalvesAwayFromZero : rounding);
     }
     return ref;
   }
 
  private:
-  [[nodiscard]] uint32_t blocks() const { return BlockCount(dsp::kBlockUnits, filter_.units()); }
+  [[nodiscard]] uint32_t pairs() const { return (filter_.units() + 1) / 2; }
+  [[nodiscard]] bool InHalfBlock(uint32_t pair) const {
+    return pair / 2 == dsp::WholeBlocks(filter_.units());
+  }
+  [[nodiscard]] uint32_t LowerUnit(uint32_t pair) const {
+    if (InHalfBlock(pair)) return filter_.units() - 2;
+    return FirstUnit(pair / 2, dsp::kBlockUnits, filter_.units()) + pair % 2 * 2;
+  }
 
-  void WritePair(int32_t* block, uint32_t pair, const FilterUnit& lower, const FilterUnit& upper,
-                 dsp::Rounding rounding) const {
-    block[2 * pair] = lower.bias;
-    block[2 * pair + 1] = WrappingAdd(WrappingMul(upper.bias, 256), lower.bias);
+  void WritePair(int32_t* block, uint32_t pair, dsp::Rounding rounding) const {
+    const FilterUnit lower = filter_[LowerUnit(pair)];
+    const FilterUnit upper = filter_[LowerUnit(pair) + 1];
+    const uint32_t block_pairs = InHalfBlock(pair) ? 1 : 2;
+    const uint32_t place = pair % 2;
+    block[2 * place] = lower.bias;
+    block[2 * place + 1] = WrappingAdd(WrappingMul(upper.bias, 256), lower.bias);
 
-    int32_t* word = block + dsp::kBlockUnits + pair;
+    int32_t* word = block + 2 * block_pairs + place;
     for (uint32_t row = 0; row < rows_; ++row) {
       const auto mixed = [&](uint32_t step, uint32_t half) -> int32_t {
         const uint32_t depth = dsp::DepthInRow(row_bytes_, step, half);
         const uint32_t i = row * row_bytes_ + depth;
         return depth < row_bytes_ ? 256 * upper.weight(i) + lower.weight(i) : 0;
       };
-      for (uint32_t step = 0; step < dsp::StepsOfRow(row_bytes_); ++step, word += 2) {
+      for (uint32_t step = 0; step < dsp::StepsOfRow(row_bytes_); ++step, word += block_pairs) {
         *word = dsp::Pair(mixed(step, 0), mixed(step, 1));
       }
     }
 
-    int32_t* scales = block + dsp::kBlockUnits + 2 * steps() + 4 * pair;
+    int32_t* scales = block + block_pairs * (2 + steps()) + 4 * place;
     WriteScale(scales, lower, rounding);
     WriteScale(scales + 2, upper, rounding);
   }

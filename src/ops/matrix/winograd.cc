@@ -33,7 +33,8 @@ bool TilesAreFaster(const ConvShape& shape, const Window& tiles, uint32_t batche
   const uint64_t units = RoundUp(shape.output_channels, dsp::kWinogradUnits);
   const uint64_t channels = shape.input_channels;
   const uint64_t padded = RoundUp(shape.input_channels, 4);
-  const uint64_t pixel_cycles = units * (9 * channels + 10) + 20 * channels + 100;
+  const uint64_t pixel_cycles =
+      RoundUp(shape.output_channels, 2) * (9 * channels + 10) + 20 * channels + 100;
   const uint64_t tile_cycles = units * (17 * padded + 140) + 70 * padded + 300;
   return (positions(tiles) + 1) / 2 * tile_cycles <
          (positions(shape.window) + 1) / 2 * pixel_cycles;
