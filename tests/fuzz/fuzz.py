@@ -123,7 +123,9 @@ def main() -> int:
         )
     if arguments.minutes:
         carry_on = ["-fork=1", "-ignore_crashes=1", "-ignore_timeouts=1", "-ignore_ooms=1"]
-        fuzz(fuzzer, CORPUS, f"-max_total_time={arguments.minutes * 60}", *carry_on)
+        # It restarts its own program, so it gets a copy that a rebuild leaves alone.
+        copy = Path(shutil.copy(fuzzer, FOLDER / "long_run_fuzzer"))
+        fuzz(copy, CORPUS, f"-max_total_time={arguments.minutes * 60}", *carry_on)
     return triage(fuzzer)
 
 
