@@ -100,9 +100,14 @@ def depthwise_int4(rng):
     return any_depthwise(rng, "int8", "int4")
 
 
-@case
-def depthwise_uint8(rng):
-    m = any_depthwise(rng, "uint8")
+@case(window=["3x3", "any"])
+def depthwise_uint8(rng, window):
+    if window == "any":
+        m = any_depthwise(rng, "uint8")
+    else:
+        m = depthwise(
+            rng, "uint8", size=pair(rng, 5, 12), stride=pair(rng, 1, 2), channels=between(rng, 3, 9)
+        )
     return Case(m, random_inputs(rng, m), oracle="litert")
 
 
@@ -194,6 +199,20 @@ def depthwise_after_relu(rng, stride):
     y = m.tensor([1, *sides, depth], "int8", Quant(1.0, pick(rng, [-128, between(rng, -99, 20)])))
     options = {"stride_w": stride, "stride_h": stride, "depth_multiplier": multiplier}
     m.op("DEPTHWISE_CONV_2D", [x, w, b], y, padding="SAME", activation="RELU", **options)
+    return m
+
+
+@case
+def depthwise_int16_bias_that_overflows(rng):
+    """TFLM keeps the low 32 bits of the scaled sum."""
+    m = Model()
+    x = m.input([1, 7, 6, 2], "int16", Quant(1.0))
+    w = m.constant(random_values(rng, [1, 3, 3, 2], "int8"), "int8", Quant(2.0**-8))
+    b = m.constant(
+        np.array([between(rng, -9999, 9999), pick(rng, [-1, 1]) << 40]), "int64", w.quant
+    )
+    options = {"stride_w": 1, "stride_h": 1, "depth_multiplier": 1, "padding": "SAME"}
+    m.op("DEPTHWISE_CONV_2D", [x, w, b], m.like(x, x.shape), **options)
     return m
 
 
@@ -338,7 +357,7 @@ def resizing(rng, name, dtype):
 def resizing_by_words(rng):
     """Doubling puts many results halfway between two values."""
     height, width = pair(rng, 4, 12)
-    shape = [between(rng, 1, 2), height, width, between(rng, 7, 14)]
+    shape = [between(rng, 1, 2), height, width, between(rng, 4, 14)]
     half = chance(rng)
     return resize(
         rng, "RESIZE_BILINEAR", "int8", shape, (2 * height, 2 * width), half_pixel_centers=half

@@ -23,7 +23,7 @@ struct Variant {
   Stage stage;
   Gather gather_words;
   Gather gather_channel;
-  void (*clamp)(const Params& params, uint8_t* values, uint32_t bytes);
+  void (*finish)(const Params& params, uint8_t* values, uint32_t bytes);
 };
 
 struct Tile {
@@ -106,26 +106,29 @@ MIDGE_NOINLINE void Stage3x3Taps(const Call& call, uint32_t channel, uint32_t co
   } while (++taps != end);
 }
 
-MIDGE_NOINLINE void StageTaps(const Call& call, uint32_t channel, uint32_t /*count*/,
-                              uint8_t* record) {
+template <typename Weight>
+MIDGE_NOINLINE void StageTaps(const Call& call, uint32_t channel, uint32_t count, uint8_t* record) {
   const auto& params = call.params<Params>();
   const TapSteps steps = StepsInFilter(params);
-  const uint32_t segment_taps = params.tiling.segment_taps;
-  const int8_t* filter = call.operand<const int8_t>(kFilter) + channel;
-  uint8_t* segment = record + sizeof(RecordHeader);
-  for (uint32_t line = 0; line < Bits(Across(params).taps); ++line) {
-    uint32_t index = line * steps.across;
-    for (uint32_t left = Bits(Along(params).taps); left > 0;) {
-      const uint32_t count = Min(left, segment_taps);
-      if (count >= 3) {
-        CopyThreeTaps(filter + index, steps.along, segment);
-      } else {
-        StoreUnaligned(segment, int16_t{filter[index]});
-      }
-      index += count * steps.along;
-      StoreUnaligned(segment + 2 * (count - 1), int16_t{filter[index - steps.along]});
-      left -= count;
-      segment += params.tiling.segment_bytes;
+  const int32_t zero_point = Weight(-1) > 0 ? params.levels.filter_zero_point : 0;
+  const uint32_t spacing = 2 * Bits(Along(params).dilation);
+  const Weight* filter = call.operand<const Weight>(kFilter) + channel;
+  for (const Weight* end = filter + count; filter != end; ++filter) {
+    record += sizeof(RecordHeader);
+    for (uint32_t line = 0; line < Bits(Across(params).taps); ++line) {
+      uint32_t index = line * steps.across;
+      uint32_t left = Bits(Along(params).taps);
+      do {
+        uint32_t taps = Min<uint32_t>(left, params.tiling.segment_taps);
+        left -= taps;
+        uint32_t place = 0;
+        do {
+          StoreUnaligned(record + place, static_cast<int16_t>(filter[index] - zero_point));
+          index += steps.along;
+          place += spacing;
+        } while (--taps != 0);
+        record += params.tiling.segment_bytes;
+      } while (left != 0);
     }
   }
 }
@@ -157,21 +160,32 @@ const uint8_t* FindPacked(const Call& call, uint32_t channel, uint32_t /*count*/
   return call.operand<const uint8_t>(kFilter) + channel * kPackedRecordBytes;
 }
 
-MIDGE_NOINLINE void StageInt16Headers(const Call& call, uint32_t channel, uint32_t count,
-                                      uint8_t* records) {
-  for (const uint32_t end = channel + count; channel != end; ++channel) {
-    const int64_t bias = portable::WideBias(call.operand<const uint8_t>(kBias),
-                                            call.params<Params>().levels.bias_bytes, channel);
-    MakeInt16Header(bias, call.operand<const Scale>(kScales)[channel],
-                    *reinterpret_cast<RecordHeader*>(records));
-    records += kRecord3x3Bytes;
-  }
+// RequantizeWide is (value * multiplier + half) >> bits. With the multiplier scaled up by 2^up, the
+// product's high word is that quotient times a power of two. The bias's bits from 32 - up on add a
+// whole number to the high word, and the rest fit beside the sum.
+// Returns false if the bias is too large for that.
+MIDGE_NOINLINE bool MakeInt16Header(const Call& call, uint32_t channel, RecordHeader& header) {
+  const int64_t bias = portable::WideBias(call.operand<const uint8_t>(kBias),
+                                          call.params<Params>().levels.bias_bytes, channel);
+  const Scale scale = call.operand<const Scale>(kScales)[channel];
+  const int32_t multiplier = Min<int32_t>(((scale.multiplier >> 15) + 1) >> 1, INT16_MAX);
+  const int32_t bits = multiplier != 0 ? 15 - scale.shift : 17;
+  const int32_t up = Max<int32_t>(33 - bits, 2);
+  const int32_t shift = bits + up - 32;
+  const int64_t coarse = multiplier != 0 ? bias >> (32 - up) : 0;
+  if (coarse < INT16_MIN || coarse > INT16_MAX) return false;
+  header = {Signed(static_cast<uint32_t>(bias) << up >> up), multiplier << up,
+            static_cast<int32_t>(coarse) * multiplier + (1 << (shift - 1)), shift};
+  return true;
 }
 
 template <StageTapsOf kStageTaps>
 const uint8_t* StageInt16(const Call& call, uint32_t channel, uint32_t count) {
   uint8_t* records = RecordsOf(call);
-  StageInt16Headers(call, channel, count, records);
+  for (uint32_t lane = 0; lane < count; ++lane) {
+    MakeInt16Header(call, channel + lane,
+                    *reinterpret_cast<RecordHeader*>(records + lane * kRecord3x3Bytes));
+  }
   kStageTaps(call, channel, count, records);
   return records;
 }
@@ -330,7 +344,7 @@ Outcome Convolve(const Call& call, const Variant& variant) {
     const uint32_t pixels = tile.scatter.width * tile.scatter.lines;
     const uint32_t bytes = pixels * params.shape.output_channels * params.tiling.value_bytes;
     if (shift != 0) portable::CopyBytes(tile.target - shift, tile.target, bytes);
-    variant.clamp(params, tile.target - shift, bytes);
+    variant.finish(params, tile.target - shift, bytes);
     pixel += pixels;
   }
   return Outcome::kDone;
@@ -358,37 +372,42 @@ void ClampInt16(const Params& params, uint8_t* values, uint32_t bytes) {
   if (params.levels.min == INT16_MIN && params.levels.max == INT16_MAX) return;
   const int32_t low = BothHalves(params.levels.min);
   const int32_t high = BothHalves(params.levels.max);
-  const uint8_t* end = values + bytes;
-  for (; (end - values) % 8 != 0; values += 2) {
-    const int32_t value = LoadUnaligned<int16_t>(values);
-    StoreUnaligned(values, static_cast<int16_t>(ClampHalves(value, low, high)));
+  while (bytes != 0) {
+    if (bytes < 8 || reinterpret_cast<uintptr_t>(values) % 4 != 0) {
+      const int32_t value = LoadUnaligned<int16_t>(values);
+      StoreUnaligned(values, static_cast<int16_t>(ClampHalves(value, low, high)));
+      values += 2;
+      bytes -= 2;
+      continue;
+    }
+    const uint8_t* end = values + (bytes & ~7U);
+    bytes %= 8;
+    do {
+      const int32_t first = LoadWord(values);
+      const int32_t second = LoadWord(values + 4);
+      StoreWord(values, ClampHalves(first, low, high));
+      StoreWord(values + 4, ClampHalves(second, low, high));
+    } while ((values += 8) != end);
   }
-  if (values == end) return;
-  do {
-    const int32_t first = LoadWord(values);
-    const int32_t second = LoadWord(values + 4);
-    StoreWord(values, ClampHalves(first, low, high));
-    StoreWord(values + 4, ClampHalves(second, low, high));
-  } while ((values += 8) != end);
+}
+
+// The tiles compute uint8 as int8, less 128.
+void FinishUint8(const Params& params, uint8_t* values, uint32_t bytes) {
+  ClampInt8(params, values, bytes);
+  for (; bytes >= 4; bytes -= 4, values += 4) StoreWord(values, LoadWord(values) ^ AllBytes(0x80));
+  for (; bytes != 0; --bytes) *values++ ^= 0x80;
+}
+
+Outcome ConvolveInt16(Call& call, const Variant& variant) {
+  for (uint32_t channel = 0; channel < call.params<Params>().shape.output_channels; ++channel) {
+    RecordHeader header;
+    if (!MakeInt16Header(call, channel, header)) return portable::DepthwiseInt16(call);
+  }
+  LinkRecords(call);
+  return Convolve(call, variant);
 }
 
 }  // namespace
-
-// RequantizeWide is (value * multiplier + half) >> bits. With the multiplier scaled up by 2^up, the
-// product's high word is that quotient times a power of two. The bias's bits from 32 - up on add a
-// whole number to the high word, and the rest fit beside the sum.
-bool MakeInt16Header(int64_t bias, Scale scale, RecordHeader& header) {
-  const int32_t multiplier = Min<int32_t>(((scale.multiplier >> 15) + 1) >> 1, INT16_MAX);
-  const int32_t bits = multiplier != 0 ? 15 - scale.shift : 17;
-  if (bits < 17) return false;
-  const int32_t up = Max<int32_t>(33 - bits, 2);
-  const int32_t shift = bits + up - 32;
-  const int64_t coarse = multiplier != 0 ? bias >> (32 - up) : 0;
-  if (coarse < INT16_MIN || coarse > INT16_MAX) return false;
-  header = {Signed(static_cast<uint32_t>(bias) << up >> up), multiplier << up,
-            static_cast<int32_t>(coarse) * multiplier + (1 << (shift - 1)), shift};
-  return true;
-}
 
 Outcome Depthwise3x3Int8(Call& call) {
   static constexpr Variant kVariant = {{Filter3x3Int8, Filter3x3Stride2Int8},
@@ -402,10 +421,30 @@ Outcome Depthwise3x3Int8(Call& call) {
 
 Outcome DepthwiseInt8(Call& call) {
   static constexpr Variant kVariant = {{FilterInt8, FilterStride2Int8},
-                                       StageInt8<StageTaps>,
+                                       StageInt8<StageTaps<int8_t>>,
                                        GatherWordsInt8,
                                        GatherChannelInt8,
                                        ClampInt8};
+  LinkRecords(call);
+  return Convolve(call, kVariant);
+}
+
+Outcome Depthwise3x3Uint8(Call& call) {
+  static constexpr Variant kVariant = {{Filter3x3Int8, Filter3x3Stride2Int8},
+                                       StageInt8<StageTaps<uint8_t>>,
+                                       GatherWordsUint8,
+                                       GatherChannelUint8,
+                                       FinishUint8};
+  LinkRecords(call);
+  return Convolve(call, kVariant);
+}
+
+Outcome DepthwiseUint8(Call& call) {
+  static constexpr Variant kVariant = {{FilterInt8, FilterStride2Int8},
+                                       StageInt8<StageTaps<uint8_t>>,
+                                       GatherWordsUint8,
+                                       GatherChannelUint8,
+                                       FinishUint8};
   LinkRecords(call);
   return Convolve(call, kVariant);
 }
@@ -425,18 +464,16 @@ Outcome Depthwise3x3Int16(Call& call) {
                                        GatherWordsInt16,
                                        GatherChannelInt16,
                                        ClampInt16};
-  LinkRecords(call);
-  return Convolve(call, kVariant);
+  return ConvolveInt16(call, kVariant);
 }
 
 Outcome DepthwiseInt16(Call& call) {
   static constexpr Variant kVariant = {{FilterInt16, FilterStride2Int16},
-                                       StageInt16<StageTaps>,
+                                       StageInt16<StageTaps<int8_t>>,
                                        GatherWordsInt16,
                                        GatherChannelInt16,
                                        ClampInt16};
-  LinkRecords(call);
-  return Convolve(call, kVariant);
+  return ConvolveInt16(call, kVariant);
 }
 
 }  // namespace midge::dsp

@@ -28,7 +28,7 @@ struct DepthwiseTiling {
   uint8_t value_bytes;
   uint8_t planes;        // A word's worth, or 1 to take the input a channel at a time.
   uint8_t records;       // A word's worth for the 3x3 kernels; else 1.
-  uint8_t segment_taps;  // How many of a line's taps share a segment.
+  uint8_t segment_taps;  // How many of a line's taps share a segment; dilation spreads them.
   uint8_t segment_bytes;
   uint16_t pitch;  // Of a plane, in halfwords: even, and no less than the window's span.
   uint16_t plane_bytes;
@@ -52,20 +52,25 @@ constexpr uint8_t CompactPower(Scale scale) {
 Outcome Depthwise3x3Int8(Call& call);
 Outcome DepthwiseInt8(Call& call);
 
+// The same tables serve uint8. Its DepthwiseLevels hold the output's zero point and range less 128.
+Outcome Depthwise3x3Uint8(Call& call);
+Outcome DepthwiseUint8(Call& call);
+
 // For compiled models. In place of the filter it reads a packed record for each channel, and its
 // scratch holds none. It has no bias and no scales.
 Outcome PackedDepthwise3x3Int8(Call& call);
 
-// These read a table of Scale. MakeInt16Header must accept every channel, and a window may have at
-// most kMaxInt16Taps. The 3x3 kernel takes a stride of 1 along a line.
+// These read a table of Scale, and keep to the two limits below. The 3x3 kernel takes a stride of 1
+// along a line. A layer with a bias too large for their 32-bit arithmetic is passed on to
+// the portable kernel, so they need its lead.
 Outcome Depthwise3x3Int16(Call& call);
 Outcome DepthwiseInt16(Call& call);
 
 // Keeps a sum of products below 2^30.
 inline constexpr uint32_t kMaxInt16Taps = 255;
 
-// Gives the bits of RequantizeWide(sum + bias, scale) in 32-bit arithmetic, if that can be done.
-bool MakeInt16Header(int64_t bias, Scale scale, RecordHeader& header);
+// Leaves the second instruction a bit to shift out.
+inline constexpr int32_t kMaxInt16Shift = -2;
 
 // The inputs that `outputs` neighbouring positions of the window cover.
 constexpr int32_t SpanOf(const WindowAxis& axis, int32_t outputs) {

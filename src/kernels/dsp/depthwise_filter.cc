@@ -56,6 +56,37 @@ static_assert(kPackedHeaderBytes == 12 && kPackedRecordBytes == 36 && kPackedShi
   "smlabb r6, r11, r8, r6\n"              \
   "smladx r7, r11, r8, r7\n"
 
+// The same with five taps: (0, 1), (2, 3) and 4; and 0, (2, 1) and (4, 3). The link ends up in r12.
+#define LONG_SEGMENT_STRIDE_1      \
+  NEXT_TAPS                        \
+  "ldr r11, [r0]\n"                \
+  "ldr r12, [r0, #4]\n"            \
+  "ldr lr, [r0, #8]\n"             \
+  "smlad r2, r11, r8, r2\n"        \
+  "smlatb r3, r11, r8, r3\n"       \
+  "smlad r4, r12, r8, r4\n"        \
+  "smlatb r5, r12, r8, r5\n"       \
+  "smlad r6, lr, r8, r6\n"         \
+  "smlatb r7, lr, r8, r7\n"        \
+  "pkhbt r8, r10, r8\n"            \
+  "smlad r2, r12, r10, r2\n"       \
+  "smladx r3, r12, r8, r3\n"       \
+  "smlad r4, lr, r10, r4\n"        \
+  "smladx r5, lr, r8, r5\n"        \
+  "ldr r11, [r0, #12]\n"           \
+  "ldr r12, [r1], #4\n"            \
+  "smlad r6, r11, r10, r6\n"       \
+  "smladx r7, r11, r8, r7\n"       \
+  "ldr r8, [r0, #16]\n"            \
+  "add r0, r0, r12, asr #16\n"     \
+  "pkhbt r10, r12, r10\n"          \
+  "smlabb r2, lr, r10, r2\n"       \
+  "smladx r3, lr, r10, r3\n"       \
+  "smlabb r4, r11, r10, r4\n"      \
+  "smladx r5, r11, r10, r5\n"      \
+  "smlabb r6, r8, r10, r6\n"       \
+  "smladx r7, r8, r10, r7\n"
+
 // `rest` multiplies by the second pair of taps, and `link` is the register that holds the link.
 #define SEGMENT_STRIDE_2(load_taps, FROM, rest, load_link, link) \
   load_taps                                                      \
@@ -99,7 +130,7 @@ static_assert(kPackedHeaderBytes == 12 && kPackedRecordBytes == 36 && kPackedShi
   "cmp " link ", #0x10000\n"                                                 \
   "bge 3b\n"                                                                 \
   "ldr r1, " JOB_RECORD "\n"
-#define ALL_SEGMENTS_STRIDE_1 ALL_SEGMENTS(SEGMENT_STRIDE_1(NEXT_TAPS, ADD), "r10")
+#define ALL_SEGMENTS_STRIDE_1 ALL_SEGMENTS(LONG_SEGMENT_STRIDE_1, "r12")
 #define ALL_SEGMENTS_STRIDE_2 \
   ALL_SEGMENTS(SEGMENT_STRIDE_2(NEXT_TAPS, ADD, "smlad", "ldr r8, [r1], #4\n", "r8"), "r8")
 
@@ -242,12 +273,16 @@ MIDGE_INLINE void SumBlock(const uint8_t* inputs, const uint8_t* segment,
   for (int32_t link = 1; link > 0; segment += kSegmentBytes, inputs += link) {
     const int32_t front = LoadWord(segment);
     const int32_t back = LoadWord(segment + 4);
+    const int32_t last = LoadWord(segment + kSegmentBytes - 4);
     const int32_t rest = kSegmentBytes == kLongSegmentBytes ? back : back & 0xFFFF;
     for (uint32_t output = 0; output < kBlockOutputs; ++output) {
       const uint8_t* first = inputs + output * kStride * sizeof(int16_t);
       sums[output] = Smlad(LoadWord(first + 4), rest, Smlad(LoadWord(first), front, sums[output]));
+      if (kSegmentBytes == kLongSegmentBytes && kStride == 1) {
+        sums[output] = Smlabb(LoadWord(first + 8), last, sums[output]);
+      }
     }
-    link = Top(LoadWord(segment + kSegmentBytes - 4));
+    link = Top(last);
   }
 }
 
@@ -285,9 +320,9 @@ void FilterPacked(const FilterJob& job) {
 void FilterPackedStride2(const FilterJob& job) {
   Filter<2, kShortSegmentBytes, Packed, kPackedHeaderBytes>(job);
 }
-void FilterInt8(const FilterJob& job) { Filter<1, kShortSegmentBytes, ExactInt8>(job); }
+void FilterInt8(const FilterJob& job) { Filter<1, kLongSegmentBytes, ExactInt8>(job); }
 void FilterStride2Int8(const FilterJob& job) { Filter<2, kLongSegmentBytes, ExactInt8>(job); }
-void FilterInt16(const FilterJob& job) { Filter<1, kShortSegmentBytes, Int16>(job); }
+void FilterInt16(const FilterJob& job) { Filter<1, kLongSegmentBytes, Int16>(job); }
 void FilterStride2Int16(const FilterJob& job) { Filter<2, kLongSegmentBytes, Int16>(job); }
 
 #endif

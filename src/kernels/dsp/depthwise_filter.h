@@ -10,9 +10,9 @@ inline constexpr uint32_t kBlockOutputs = 6;
 
 // A channel's record is this header, then its filter in segments of neighbouring taps.
 //
-// A short segment is four halfwords: three taps and a link. A long one is six: four taps, a gap
-// and a link. The link is the distance in bytes to the next segment's inputs. Only the last is not
-// positive: it leads back to the first segment's.
+// A short segment is four halfwords: three taps and a link. A long one is six: five taps
+// and a link; at a stride of 2 the fifth is not read. The link is the distance in bytes to the next
+// segment's inputs. Only the last is not positive: it leads back to the first segment's.
 struct RecordHeader {
   int32_t bias;
   // int8: a FastScale. int16: output = (SMMLA(sum, factor, second) >> shift).
@@ -32,7 +32,7 @@ inline constexpr uint32_t kPackedRecordBytes = kPackedHeaderBytes + 3 * kShortSe
 inline constexpr int32_t kPackedShift = 11;
 
 // Results lie a word apart, with the channels side by side in it. The last block of a line may
-// read up to 26 bytes past the plane (22 for 3x3); no result that is kept depends on them.
+// read up to 30 bytes past the plane (22 for 3x3); no result that is kept depends on them.
 struct FilterJob {
   const uint8_t* plane;
   const uint8_t* record;
@@ -55,7 +55,7 @@ void Filter3x3Int16(const FilterJob& job);
 void FilterPacked(const FilterJob& job);
 void FilterPackedStride2(const FilterJob& job);
 
-// Any number of segments: short ones for a stride of 1, and long ones for a stride of 2.
+// Any number of long segments.
 void FilterInt8(const FilterJob& job);
 void FilterStride2Int8(const FilterJob& job);
 void FilterInt16(const FilterJob& job);

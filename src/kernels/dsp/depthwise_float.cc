@@ -1,107 +1,93 @@
 #include "kernels/dsp/depthwise_float.h"
 
 #include "kernels/fixed_point.h"
-#include "kernels/portable/window_patch.h"
+#include "kernels/portable/depthwise.h"
 
 namespace midge::dsp {
 namespace {
 
 using namespace matrix_operand;
 
-constexpr uint32_t kLanes = 4;
+struct Lanes {
+  float a, b, c, d;
+};
 
-// Holds a value in a register at this point. That keeps loads together, where they pipeline, and
+// Addresses are numbers here, because a walk ends past its buffer.
+MIDGE_INLINE Lanes LoadLanes(uintptr_t address) {
+  const auto* values = reinterpret_cast<const float*>(address);
+  return {values[0], values[1], values[2], values[3]};
+}
+
+// Holds values in registers at this point. That keeps loads together, where they pipeline, and
 // keeps a product apart from its sum: the two instructions are faster than the fused one.
-MIDGE_INLINE void Settle([[maybe_unused]] float& a, [[maybe_unused]] float& b,
-                         [[maybe_unused]] float& c, [[maybe_unused]] float& d) {
+MIDGE_INLINE void Settle([[maybe_unused]] Lanes& lanes) {
 #if MIDGE_DSP_ASM && defined(__ARM_FP)
-  __asm__ volatile("" : "+t"(a), "+t"(b), "+t"(c), "+t"(d));
+  __asm__ volatile("" : "+t"(lanes.a), "+t"(lanes.b), "+t"(lanes.c), "+t"(lanes.d));
 #endif
 }
 
-// A patch of at least one tap. Steps count elements.
+// A DepthwisePixel's walk in bytes.
 struct Walk {
-  uint32_t rows;
-  uint32_t columns;
-  uint32_t input_step;
-  uint32_t filter_step;
-  uint32_t input_row;
-  uint32_t filter_row;
+  uintptr_t first;
+  uintptr_t step;
+  uintptr_t row_skip;
 };
 
-template <typename Weight>
-MIDGE_NOINLINE void SumLanes(const Walk& walk, const float* input, const Weight* filter,
-                             float* sums) {
-  float sum0 = 0, sum1 = 0, sum2 = 0, sum3 = 0;
-  const uint32_t input_step = walk.input_step;
-  const uint32_t filter_step = walk.filter_step;
-  for (uint32_t rows = walk.rows;; input += walk.input_row, filter += walk.filter_row) {
-    const float* values = input;
-    const Weight* weights = filter;
-    for (uint32_t columns = walk.columns;; values += input_step, weights += filter_step) {
-      float v0 = values[0], v1 = values[1], v2 = values[2], v3 = values[3];
-      float w0 = weights[0], w1 = weights[1], w2 = weights[2], w3 = weights[3];
-      Settle(w0, w1, w2, w3);
-      Settle(v0, v1, v2, v3);
-      v0 *= w0, v1 *= w1, v2 *= w2, v3 *= w3;
-      Settle(v0, v1, v2, v3);
-      sum0 += v0, sum1 += v1, sum2 += v2, sum3 += v3;
-      if (--columns == 0) break;
-    }
-    if (--rows == 0) break;
-  }
-  sums[0] = sum0, sums[1] = sum1, sums[2] = sum2, sums[3] = sum3;
+MIDGE_INLINE Walk InBytes(const float* base, const portable::DepthwisePixel::Walk& walk) {
+  // A skip may be negative.
+  const auto skip = static_cast<uintptr_t>(static_cast<int32_t>(walk.row_skip));
+  return {reinterpret_cast<uintptr_t>(base) + uintptr_t{walk.first} * sizeof(float),
+          uintptr_t{walk.step} * sizeof(float), skip * sizeof(float)};
 }
 
-// Turns one pixel's sums into its outputs.
-MIDGE_NOINLINE void FinishPixel(const Call& call, float* sums) {
+MIDGE_NOINLINE void ComputePixel(const Call& call, const portable::DepthwisePixel& pixel) {
   const auto& params = call.params<DepthwiseFloatParams>();
-  const float* end = sums + params.shape.output_channels;
-  if (const auto* scale = call.operand<const float>(kScales)) {
-    for (float* sum = sums; sum != end; ++sum, scale += params.scale_step) *sum *= *scale;
-  }
-  const auto* bias = call.operand<const float>(kBias);
+  const Walk input = InBytes(call.operand<const float>(kInput), pixel.input);
+  const Walk filter = InBytes(call.operand<const float>(kFilter), pixel.filter);
+  const auto bias = reinterpret_cast<uintptr_t>(call.operand<const float>(kBias));
+  const auto output = reinterpret_cast<uintptr_t>(call.operand<float>(kOutput) + pixel.output);
   const float low = params.min;
   const float high = params.max;
-  do {
-    *sums = Clamp(bias != nullptr ? *sums + *bias++ : *sums, low, high);
-  } while (++sums != end);
-}
-
-template <typename Weight>
-MIDGE_INLINE Outcome Convolve(const Call& call) {
-  const DepthwiseShape& shape = call.params<DepthwiseFloatParams>().shape;
-  const auto& [y, x] = shape.window;
-  const uint32_t depth = shape.output_channels;
-  Walk walk;
-  walk.input_step = static_cast<uint32_t>(x.dilation) * depth;
-  walk.filter_step = depth;
-  walk.input_row = static_cast<uint32_t>(y.dilation) * static_cast<uint32_t>(x.input) * depth;
-  walk.filter_row = static_cast<uint32_t>(x.taps) * depth;
-  for (uint32_t pixel = call.begin; pixel < call.end; ++pixel) {
-    const portable::WindowPatch patch = portable::PatchAt(shape.window, pixel);
-    float* output = call.operand<float>(kOutput) + pixel * depth;
-    if (patch.rows == 0 || patch.columns == 0) {
-      for (uint32_t channel = 0; channel < depth; ++channel) output[channel] = 0;
-    } else {
-      walk.rows = patch.rows;
-      walk.columns = patch.columns;
-      const float* input = call.operand<const float>(kInput) + patch.first_pixel * depth;
-      const Weight* filter = call.operand<const Weight>(kFilter) + patch.first_tap * depth;
-      for (uint32_t next = 0; next < depth; next += kLanes) {
-        // The last lanes may repeat some of the ones before.
-        const uint32_t channel = Min(next, depth - kLanes);
-        SumLanes(walk, input + channel, filter + channel, output + channel);
-      }
+  // From the last four channels down. The first four may repeat some.
+  for (uint32_t offset = params.shape.output_channels * uint32_t{sizeof(float)}; offset != 0;) {
+    offset -= Min<uint32_t>(offset, sizeof(Lanes));
+    Lanes sums = bias != 0 ? LoadLanes(bias + offset) : Lanes{0, 0, 0, 0};
+    uintptr_t value = input.first + offset;
+    uintptr_t weight = filter.first + offset;
+    if (uint32_t rows = pixel.rows; rows != 0) {
+      do {
+        uint32_t columns = pixel.columns;
+        do {
+          Lanes values = LoadLanes(value);
+          Lanes weights = LoadLanes(weight);
+          Settle(weights);
+          Settle(values);
+          values = {values.a * weights.a, values.b * weights.b, values.c * weights.c,
+                    values.d * weights.d};
+          Settle(values);
+          sums = {sums.a + values.a, sums.b + values.b, sums.c + values.c, sums.d + values.d};
+          value += input.step;
+          weight += filter.step;
+        } while (--columns != 0);
+        value += input.row_skip;
+        weight += filter.row_skip;
+      } while (--rows != 0);
     }
-    FinishPixel(call, output);
+    auto* results = reinterpret_cast<float*>(output + offset);
+    results[0] = Clamp(sums.a, low, high);
+    results[1] = Clamp(sums.b, low, high);
+    results[2] = Clamp(sums.c, low, high);
+    results[3] = Clamp(sums.d, low, high);
   }
-  return Outcome::kDone;
 }
 
 }  // namespace
 
-Outcome DepthwiseFloat32(Call& call) { return Convolve<float>(call); }
-Outcome DepthwiseHybrid(Call& call) { return Convolve<int8_t>(call); }
+Outcome DepthwiseFloat32(Call& call) {
+  for (uint32_t index = call.begin; index < call.end; ++index) {
+    ComputePixel(call, portable::DepthwisePixel(call.params<DepthwiseShape>(), index));
+  }
+  return Outcome::kDone;
+}
 
 }  // namespace midge::dsp

@@ -1,5 +1,5 @@
 // Float depthwise convolution, four channels at a time, so that loads come in runs and the sums
-// stay in registers. Params, operands and overlap are the portable kernels'.
+// stay in registers. Params, operands and overlap are the portable kernel's.
 #pragma once
 
 #include "kernels/call.h"
@@ -12,6 +12,5 @@ inline bool TakesFloatLayer(const DepthwiseShape& shape) {
 }
 
 Outcome DepthwiseFloat32(Call& call);
-Outcome DepthwiseHybrid(Call& call);
 
 }  // namespace midge::dsp

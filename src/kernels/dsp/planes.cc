@@ -42,6 +42,10 @@ void GatherChannelInt8(const GatherJob& job, const uint8_t* source) {
   GatherChannel<int8_t>(job, source, job.first);
 }
 
+void GatherChannelUint8(const GatherJob& job, const uint8_t* source) {
+  GatherChannel<uint8_t>(job, source, job.first);
+}
+
 void GatherChannelInt16(const GatherJob& job, const uint8_t* source) {
   GatherChannel<int16_t>(job, source, job.first);
 }
@@ -120,17 +124,19 @@ static_assert(sizeof(GatherJob) == 32 && sizeof(ScatterJob) == 24);
       "add sp, #20\n"                                                              \
       "pop {r4-r8, r10, r11, pc}\n")
 
-#define STORE_INT8_PAIR(second)                \
+#define STORE_BYTE_PAIR(widen, second)         \
   "pkhbt r11, r8, " second ", lsl #16\n"       \
   "pkhtb r8, " second ", r8, asr #16\n"        \
-  "sxtab16 r10, r7, r11\n"                     \
+  widen " r10, r7, r11\n"                      \
   "str r10, [r2], #4\n"                        \
-  "sxtab16 r10, r7, r11, ror #8\n"             \
+  widen " r10, r7, r11, ror #8\n"              \
   "str r10, [r3], #4\n"                        \
-  "sxtab16 r10, r7, r8\n"                      \
+  widen " r10, r7, r8\n"                       \
   "str r10, [r4], #4\n"                        \
-  "sxtab16 r10, r7, r8, ror #8\n"              \
+  widen " r10, r7, r8, ror #8\n"               \
   "str r10, [r5], #4\n"
+#define STORE_INT8_PAIR(second) STORE_BYTE_PAIR("sxtab16", second)
+#define STORE_UINT8_PAIR(second) STORE_BYTE_PAIR("uxtab16", second)
 
 #define STORE_INT16_PAIR(second)               \
   "pkhbt r11, r8, " second ", lsl #16\n"       \
@@ -140,6 +146,10 @@ static_assert(sizeof(GatherJob) == 32 && sizeof(ScatterJob) == 24);
 
 __attribute__((naked)) void GatherWordsInt8(const GatherJob& /*job*/, const uint8_t* /*source*/) {
   GATHER_WORDS(STORE_INT8_PAIR, "add r4, r11\n" "add r5, r11\n");
+}
+
+__attribute__((naked)) void GatherWordsUint8(const GatherJob& /*job*/, const uint8_t* /*source*/) {
+  GATHER_WORDS(STORE_UINT8_PAIR, "add r4, r11\n" "add r5, r11\n");
 }
 
 __attribute__((naked)) void GatherWordsInt16(const GatherJob& /*job*/, const uint8_t* /*source*/) {
@@ -197,6 +207,12 @@ __attribute__((naked, noinline)) void ScatterBytes(const ScatterJob& /*job*/, ui
 void GatherWordsInt8(const GatherJob& job, const uint8_t* source) {
   for (uint32_t lane = 0; lane < 4; ++lane) {
     GatherChannel<int8_t>(job, source + lane, job.first + lane * job.plane_bytes);
+  }
+}
+
+void GatherWordsUint8(const GatherJob& job, const uint8_t* source) {
+  for (uint32_t lane = 0; lane < 4; ++lane) {
+    GatherChannel<uint8_t>(job, source + lane, job.first + lane * job.plane_bytes);
   }
 }
 

@@ -20,13 +20,15 @@ struct GatherJob {
 
 using Gather = void (*)(const GatherJob& job, const uint8_t* source);
 
-// A word of channels: four of int8, or two of int16. These may write whole words: a halfword that
+// A word of channels: four of 8 bits, or two of int16. These may write whole words: a halfword that
 // shares its word with either end of a line then becomes 0.
 void GatherWordsInt8(const GatherJob& job, const uint8_t* source);
+void GatherWordsUint8(const GatherJob& job, const uint8_t* source);
 void GatherWordsInt16(const GatherJob& job, const uint8_t* source);
 
 // One channel.
 void GatherChannelInt8(const GatherJob& job, const uint8_t* source);
+void GatherChannelUint8(const GatherJob& job, const uint8_t* source);
 void GatherChannelInt16(const GatherJob& job, const uint8_t* source);
 
 // Spreads results, which lie a word apart, over the pixels of an image. Steps are in bytes.

@@ -19,7 +19,7 @@ struct Area {
   uint32_t row_step;
 };
 
-// Each of these computes a pixel. Its last word may repeat channels of the one before.
+// Each of these computes a pixel. Where its channels do not fill whole words, two words overlap.
 using PoolPixel = void (*)(const Area& area, int8_t* output);
 
 void AveragePixel(const Area& area, int8_t* output) {
@@ -39,27 +39,29 @@ void AveragePixel(const Area& area, int8_t* output) {
   }
 }
 
+// The output gathers the largest so far, a tap at a time.
 void MaxPixel(const Area& area, int8_t* output) {
-  const auto [corner, rows, columns, depth, row_step] = area;
-  const uint32_t run = columns * depth;
-  uint32_t channel = 0;
-  do {
-    channel = Min(channel, depth - 4);
-    int32_t largest = AllBytes(INT8_MIN);
-    uint32_t start = channel;
-    uint32_t rows_left = rows;
-    do {
-      const int8_t* values = corner + start;
-      uint32_t offset = run;
-      do {
-        offset -= depth;
-        largest = MaxBytes(largest, LoadWord(values + offset));
-      } while (offset != 0);
-      start += row_step;
-    } while (--rows_left != 0);
-    StoreWord(output + channel, largest);
-    channel += 4;
-  } while (channel < depth);
+  const uint32_t depth = area.depth;
+  const int8_t* row = area.corner;
+  const int8_t* largest = row;
+  // The first tap is where the largest starts, unless it is the only one.
+  uint32_t column = area.rows * area.columns > 1 ? 1 : 0;
+  for (uint32_t rows = area.rows;; row += area.row_step, column = 0) {
+    for (; column < area.columns; ++column, largest = output) {
+      const int8_t* values = row + column * depth;
+      int32_t channel = Signed(depth) - 4;
+
+      const int32_t first = MaxBytes(LoadWord(largest), LoadWord(values));
+      if (channel > 0) {
+        do {
+          StoreWord(output + channel,
+                    MaxBytes(LoadWord(largest + channel), LoadWord(values + channel)));
+        } while ((channel -= 4) > 0);
+      }
+      StoreWord(output, first);
+    }
+    if (--rows == 0) return;
+  }
 }
 
 Outcome Pool(const Call& call, PoolPixel pool_pixel) {

@@ -8,9 +8,10 @@
 namespace midge::portable {
 namespace {
 
-// Folds `count` values, `step` apart, into a running result.
+// Folds one channel of a patch into a result. Its pixels lie `step` values apart.
 template <typename Level>
-using FoldRow = Level (*)(Level result, const void* values, uint32_t count, uint32_t step);
+using FoldPatch = Level (*)(const void* corner, const WindowPatch& patch, uint32_t step,
+                            uint32_t row_step);
 
 // Turns the result for a window of `count` values into the output.
 template <typename Level>
@@ -18,8 +19,7 @@ using Finish = Level (*)(Level result, int32_t count);
 
 // One loop serves every pool of a type.
 template <typename Value, typename Level>
-MIDGE_NOINLINE Outcome Pool(const Call& call, Level start, FoldRow<Level> fold,
-                            Finish<Level> finish) {
+MIDGE_NOINLINE Outcome Pool(const Call& call, FoldPatch<Level> fold, Finish<Level> finish) {
   const auto& params = call.params<PoolParams<Level>>();
   const uint32_t depth = params.channels;
   const uint32_t row_step = static_cast<uint32_t>(params.window.x.input) * depth;
@@ -28,10 +28,7 @@ MIDGE_NOINLINE Outcome Pool(const Call& call, Level start, FoldRow<Level> fold,
     const WindowPatch patch = PatchAt(params.window, pixel);
     const Value* corner = call.operand<const Value>(0) + patch.first_pixel * depth;
     for (uint32_t channel = 0; channel < depth; ++channel) {
-      Level result = start;
-      for (uint32_t row = 0; row < patch.rows; ++row) {
-        result = fold(result, corner + row * row_step + channel, patch.columns, depth);
-      }
+      Level result = fold(corner + channel, patch, depth, row_step);
       if (finish != nullptr) {
         result = finish(result, static_cast<int32_t>(patch.rows * patch.columns));
       }
@@ -41,13 +38,27 @@ MIDGE_NOINLINE Outcome Pool(const Call& call, Level start, FoldRow<Level> fold,
   return Outcome::kDone;
 }
 
-template <typename Value, typename Level, Level (*kCombine)(Level, Level)>
-Level Fold(Level result, const void* values, uint32_t count, uint32_t step) {
-  for (uint32_t index = 0; count > 0; --count, index += step) {
-    result = kCombine(result, static_cast<const Value*>(values)[index]);
-  }
+template <typename Value, typename Level, Level (*kCombine)(Level, Level), const Level& kStart>
+Level Fold(const void* corner, const WindowPatch& patch, uint32_t step, uint32_t row_step) {
+  const uint32_t row_length = patch.columns * step;
+  Level result = kStart;
+  uint32_t first = 0;
+  uint32_t rows = patch.rows;
+  do {
+    const Value* row = static_cast<const Value*>(corner) + first;
+    uint32_t index = 0;
+    do {
+      result = kCombine(result, row[index]);
+    } while ((index += step) != row_length);
+    first += row_step;
+  } while (--rows != 0);
   return result;
 }
+
+template <typename Level>
+constexpr Level kZero = 0;
+constexpr int32_t kLowestInteger = INT32_MIN;
+constexpr float kLowestFloat = -FLT_MAX;
 
 MIDGE_INLINE float Add(float sum, float value) { return sum + value; }
 MIDGE_INLINE float AddSquare(float sum, float value) { return sum + value * value; }
@@ -56,12 +67,13 @@ float RootOfAverage(float sum, int32_t count) { return sqrtf(Average(sum, count)
 
 template <typename Value>
 MIDGE_INLINE Outcome AverageOfIntegers(const Call& call) {
-  return Pool<Value, int32_t>(call, 0, Fold<Value, int32_t, WrappingAdd>, RoundedAverage);
+  return Pool<Value, int32_t>(call, Fold<Value, int32_t, WrappingAdd, kZero<int32_t>>,
+                              RoundedAverage);
 }
 
 template <typename Value>
 MIDGE_INLINE Outcome MaxOfIntegers(const Call& call) {
-  return Pool<Value, int32_t>(call, INT32_MIN, Fold<Value, int32_t, Max<int32_t>>, nullptr);
+  return Pool<Value, int32_t>(call, Fold<Value, int32_t, Max<int32_t>, kLowestInteger>, nullptr);
 }
 
 }  // namespace
@@ -74,15 +86,15 @@ Outcome MaxPoolUint8(Call& call) { return MaxOfIntegers<uint8_t>(call); }
 Outcome MaxPoolInt16(Call& call) { return MaxOfIntegers<int16_t>(call); }
 
 Outcome AveragePoolFloat32(Call& call) {
-  return Pool<float, float>(call, 0, Fold<float, float, Add>, Average);
+  return Pool<float, float>(call, Fold<float, float, Add, kZero<float>>, Average);
 }
 
 Outcome MaxPoolFloat32(Call& call) {
-  return Pool<float, float>(call, -FLT_MAX, Fold<float, float, Max<float>>, nullptr);
+  return Pool<float, float>(call, Fold<float, float, Max<float>, kLowestFloat>, nullptr);
 }
 
 Outcome L2PoolFloat32(Call& call) {
-  return Pool<float, float>(call, 0, Fold<float, float, AddSquare>, RootOfAverage);
+  return Pool<float, float>(call, Fold<float, float, AddSquare, kZero<float>>, RootOfAverage);
 }
 
 }  // namespace midge::portable

@@ -20,6 +20,7 @@ MIDGE_NOINLINE bool ReadFilterScales(Node& node, DepthwiseFloatParams& params, R
   return true;
 }
 
+// `tuned` is for the shapes that dsp::TakesFloatLayer.
 bool PrepareFloat(Node& node, NamedKernel plain, NamedKernel tuned) {
   DepthwiseLayer layer(node);
   DepthwiseFloatParams params;
@@ -47,9 +48,8 @@ bool PrepareDepthwiseFloat32(Node& node) {
 }
 
 bool PrepareDepthwiseHybrid(Node& node) {
-  const NamedKernel plain = MIDGE_KERNEL(portable::DepthwiseHybrid);
-  const bool has_dsp = node.target().isa == Isa::kDsp;
-  return PrepareFloat(node, plain, has_dsp ? MIDGE_KERNEL(dsp::DepthwiseHybrid) : plain);
+  const NamedKernel kernel = MIDGE_KERNEL(portable::DepthwiseHybrid);
+  return PrepareFloat(node, kernel, kernel);
 }
 
 }  // namespace midge

@@ -66,6 +66,18 @@ MIDGE_NOINLINE bool AllNudgesAreExact(const IntegerDepthwise& layer) {
   return true;
 }
 
+// Whether a tiled kernel takes a layer of int8 or uint8.
+MIDGE_INLINE bool ChooseByteTiling(const Node& node, IntegerDepthwise& layer) {
+  DepthwiseLevels& levels = layer.params.levels;
+  const bool negatives_clamp = levels.min >= levels.output_zero_point;
+  const uint8_t max_3x3_stride = negatives_clamp || AllNudgesAreExact(layer) ? 2 : 0;
+  if (!ChooseTiling({sizeof(int8_t), max_3x3_stride, node.target().goal, false}, layer.params)) {
+    return false;
+  }
+  levels.nudge = Is3x3(layer.params.tiling) && !negatives_clamp;
+  return true;
+}
+
 // `unpacked` stands in for the model's filter, unless it is absent.
 bool PrepareInt8(Node& node, Ref unpacked) {
   IntegerDepthwise layer(node);
@@ -74,15 +86,11 @@ bool PrepareInt8(Node& node, Ref unpacked) {
   if (node.target().isa == Isa::kDsp && layer.scales.FitFastScales()) {
     const Packing packing = PackDepthwise(node, layer);
     if (packing != Packing::kDeclined) return packing == Packing::kEmitted;
-    DepthwiseLevels& levels = layer.params.levels;
-    const bool negatives_clamp = levels.min >= levels.output_zero_point;
-    const uint8_t max_3x3_stride = negatives_clamp || AllNudgesAreExact(layer) ? 2 : 0;
-    if (ChooseTiling({sizeof(int8_t), max_3x3_stride, node.target().goal, false}, layer.params)) {
-      const bool is_3x3 = Is3x3(layer.params.tiling);
-      levels.nudge = is_3x3 && !negatives_clamp;
-      return EmitTiledDepthwise(
-          node, is_3x3 ? MIDGE_KERNEL(dsp::Depthwise3x3Int8) : MIDGE_KERNEL(dsp::DepthwiseInt8),
-          layer, NewCompactScales(node, layer));
+    if (ChooseByteTiling(node, layer)) {
+      return EmitTiledDepthwise(node,
+                                Is3x3(layer.params.tiling) ? MIDGE_KERNEL(dsp::Depthwise3x3Int8)
+                                                           : MIDGE_KERNEL(dsp::DepthwiseInt8),
+                                layer, NewCompactScales(node, layer));
     }
   }
   return EmitPortable(node, MIDGE_KERNEL(portable::DepthwiseInt8), layer);
@@ -94,19 +102,6 @@ MIDGE_NOINLINE Ref UnpackedFilter(Node& node) {
   return UnpackInt4Filter(node, filter) ? filter.ref : Ref::kAbsent;
 }
 
-MIDGE_NOINLINE bool SumsFitInt32(const Node& node, const IntegerDepthwise& layer) {
-  const DepthwiseShape& shape = layer.params.shape;
-  if (shape.window.y.taps * shape.window.x.taps > int32_t{dsp::kMaxInt16Taps}) return false;
-  if (layer.bias != Ref::kAbsent && SpaceOf(layer.bias) != kModelSpace) return false;
-  const auto* biases = node.data<uint8_t>(node.input(2));
-  for (uint32_t channel = 0; channel < shape.output_channels; ++channel) {
-    dsp::RecordHeader header;
-    const int64_t value = portable::WideBias(biases, layer.bias_bytes, channel);
-    if (!dsp::MakeInt16Header(value, layer.scales[channel], header)) return false;
-  }
-  return true;
-}
-
 }  // namespace
 
 bool EmitTiledDepthwise(Node& node, NamedKernel kernel, const IntegerDepthwise& layer, Ref scales) {
@@ -114,7 +109,9 @@ bool EmitTiledDepthwise(Node& node, NamedKernel kernel, const IntegerDepthwise& 
   if (TilesMayOverlap(shape)) {
     // The kernel may write up to a pixel past a tile, which must be inside one of the buffers.
     const bool grows = layer.output.count > layer.input.count;
-    AllowDepthwiseOverlap(node, layer, shape, grows ? shape.input_channels : 0);
+    // The int16 kernels may pass the layer on to the portable one.
+    const bool pixelwise = layer.input.type == Type::kInt16;
+    AllowDepthwiseOverlap(node, layer, shape, grows || pixelwise ? shape.output_channels : 0);
   }
   return node.Emit(kernel, layer.params, layer.input, layer.output, layer.filter, layer.bias,
                    scales, node.Scratch(layer.params.tiling.scratch_bytes));
@@ -131,6 +128,17 @@ bool PrepareDepthwiseUint8(Node& node) {
   IntegerDepthwise layer(node);
   MIDGE_TRY(Check(node, layer));
   layer.scales.RoundAsDense();
+  if (node.target().isa == Isa::kDsp && layer.scales.FitFastScales() &&
+      ChooseByteTiling(node, layer)) {
+    DepthwiseLevels& levels = layer.params.levels;
+    levels.output_zero_point = static_cast<int16_t>(levels.output_zero_point + INT8_MIN);
+    levels.min = static_cast<int16_t>(levels.min + INT8_MIN);
+    levels.max = static_cast<int16_t>(levels.max + INT8_MIN);
+    return EmitTiledDepthwise(node,
+                              Is3x3(layer.params.tiling) ? MIDGE_KERNEL(dsp::Depthwise3x3Uint8)
+                                                         : MIDGE_KERNEL(dsp::DepthwiseUint8),
+                              layer, NewCompactScales(node, layer));
+  }
   return EmitPortable(node, MIDGE_KERNEL(portable::DepthwiseUint8), layer);
 }
 
@@ -143,7 +151,9 @@ bool PrepareDepthwiseInt16(Node& node) {
   }
   // TFLM ignores the zero points of this form.
   layer.params.levels.input_zero_point = 0;
-  if (node.target().isa == Isa::kDsp && SumsFitInt32(node, layer) &&
+  const Window& window = layer.params.shape.window;
+  if (node.target().isa == Isa::kDsp && shift <= dsp::kMaxInt16Shift &&
+      window.y.taps * window.x.taps <= int32_t{dsp::kMaxInt16Taps} &&
       ChooseTiling({sizeof(int16_t), 1, node.target().goal, false}, layer.params)) {
     return EmitTiledDepthwise(node,
                               Is3x3(layer.params.tiling) ? MIDGE_KERNEL(dsp::Depthwise3x3Int16)

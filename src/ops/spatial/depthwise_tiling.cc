@@ -68,7 +68,8 @@ uint32_t LayOut(const Window& window, bool packed, DepthwiseTiling& tiling, uint
   tiling.plane_bytes = static_cast<uint16_t>(plane_bytes);
   tiling.results_offset = static_cast<uint16_t>(results_offset);
   tiling.scratch_bytes = static_cast<uint16_t>(bytes);
-  cost = (blocks * (segments * 26 + 40) + input_lines * (2 * pitch + 10) + segments * 20 + 120) /
+  cost = (blocks * (segments * tiling.segment_bytes * 3 + 40) + input_lines * (2 * pitch + 10) +
+          segments * 40 + 150) /
          (uint32_t{width} * lines);
   return bytes;
 }
@@ -80,10 +81,10 @@ uint32_t FitTiles(const Window& window, uint32_t budget, TilingRules rules,
   if (along.stride > 2) return kUnusable;
   const bool is_3x3 = window.x.taps == 3 && window.y.taps == 3 && along.dilation == 1 &&
                       along.stride <= rules.max_3x3_stride;
-  const bool long_segments = along.stride == 2 && !is_3x3;
+  const int32_t segment_span = is_3x3 ? 3 : along.stride == 2 ? 4 : 5;
   tiling.records = is_3x3 ? LanesOf(tiling) : 1;
-  tiling.segment_taps = along.dilation > 1 ? 1 : long_segments ? 4 : 3;
-  tiling.segment_bytes = long_segments ? dsp::kLongSegmentBytes : dsp::kShortSegmentBytes;
+  tiling.segment_taps = static_cast<uint8_t>((segment_span - 1) / along.dilation + 1);
+  tiling.segment_bytes = is_3x3 ? dsp::kShortSegmentBytes : dsp::kLongSegmentBytes;
 
   const uint32_t height = Unsigned(window.y.output);
   const uint32_t width = Unsigned(window.x.output);
@@ -141,7 +142,7 @@ bool ChooseTiling(TilingRules rules, dsp::TiledDepthwiseParams& params) {
   } else {
     cost = upright_cost;
   }
-  const uint32_t portable_cost = 12 * Unsigned(window.x.taps * window.y.taps) + 100;
+  const uint32_t portable_cost = 14 * Unsigned(window.x.taps * window.y.taps) + 160;
   return cost < portable_cost;
 }
 
