@@ -104,9 +104,11 @@ def conv_heavy_enough_for_three_pixels(rng, rows):
 
 @case(channels=["shallow", "deep"])
 def conv_3x3_large_enough_for_winograd(rng, channels):
-    depth = between(rng, 11, 17) if channels == "shallow" else between(rng, 18, 37)
-    shape = [pick(rng, [1, 1, 2]), between(rng, 5, 8), between(rng, 5, 8), depth]
-    return conv(rng, shape, between(rng, 7, 13), (3, 3))
+    shallow = channels == "shallow"
+    depth = between(rng, 14, 17) if shallow else between(rng, 18, 37)
+    sizes = pair(rng, 9, 12) if shallow else pair(rng, 5, 8)
+    units = between(rng, 14, 20) if shallow else between(rng, 7, 13)
+    return conv(rng, [pick(rng, [1, 1, 2]), *sizes, depth], units, (3, 3))
 
 
 @case
@@ -200,11 +202,21 @@ def scaled_sums(rng, filters, bias, scales, inputs, zero_point=0, activation="NO
     return Case(m, [inputs])
 
 
-@case(rows=[1, 7], shifts=["small", "middling", "large", "left"])
+# A compiled convolution rounds in a cheaper way only in the middling range.
+SHIFTS = {
+    "left": (-2, 2),
+    "small": (2, 3),
+    "middling": (3, 13),
+    "large": (14, 14),
+    "vast": (15, 24),
+}
+
+
+@case(rows=[1, 7], shifts=list(SHIFTS))
 def rounding_of_halves(rng, rows, shifts):
     """Sums on and beside the halves of either sign, where the two roundings matter."""
-    low, high = {"small": (2, 3), "middling": (3, 13), "large": (12, 16), "left": (-2, 2)}[shifts]
-    units, depth = 24, 5
+    low, high = SHIFTS[shifts]
+    units, depth = 26, 5
     bits = rng.integers(low, high, units, endpoint=True)
     bias = (rng.integers(-120, 120, units) + 0.5) * 2.0**bits
     filters = np.eye(depth)[np.arange(units) % depth]

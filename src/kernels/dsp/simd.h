@@ -17,8 +17,6 @@
 #define MIDGE_DSP_ACLE 0
 #endif
 
-#define MIDGE_DSP_INLINE MIDGE_INLINE
-
 #if defined(__GNUC__)
 #define MIDGE_INLINE_LAMBDA __attribute__((always_inline))
 #else
