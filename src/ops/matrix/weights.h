@@ -72,10 +72,6 @@ class OutputScales {
 // The zero points of an int8 layer, and the range of the activation in that options field.
 bool ReadInt8Levels(Node& node, const Tensor& input, const Tensor& output,
                     uint32_t activation_field, Int8Levels& levels);
-inline bool ReadInt8Levels(Node& node, const Layer& layer, uint32_t activation_field,
-                           Int8Levels& levels) {
-  return ReadInt8Levels(node, layer.input, layer.output, activation_field, levels);
-}
 
 // Emits a step that unpacks an int4 filter into scratch, and makes `filter` the int8 one there.
 bool UnpackInt4Filter(Node& node, Tensor& filter);
