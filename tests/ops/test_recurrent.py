@@ -83,6 +83,12 @@ def lstm_tiny(rng, dtype):
     return Case(m, random_inputs(rng, m, steps=3))
 
 
+@case(dtype=["int8", "int16"])
+def lstm_of_few_inputs(rng, dtype):
+    m = random_lstm(rng, dtype, between(rng, 1, 4), between(rng, 5, 12))
+    return Case(m, random_inputs(rng, m, steps=3))
+
+
 @case
 def lstm_hybrid(rng):
     """It equals the float LSTM of the weights' real values."""

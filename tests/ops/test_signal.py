@@ -97,7 +97,9 @@ def fft_auto_scale(rng):
 def energy(rng):
     bins = between(rng, 1, 30)
     options = {"start_index": 0, "end_index": bins}
-    return node("Energy", [([2 * bins], "int16")], [([bins], "uint32")], options)
+    return node(
+        "Energy", [([2 * bins + pick(rng, [0, 0, 6])], "int16")], [([bins], "uint32")], options
+    )
 
 
 def test_energy_is_zero_outside_its_range():
@@ -216,8 +218,7 @@ def framer(rng, prefill):
     step = between(rng, 1, 6)
     shape = [*random_shape(rng, (0, 2), 2), step * between(rng, 1, 3)]
     m = frames_of(shape, between(rng, step if prefill else 1, 4 * step), step, prefill)
-    inputs = random_inputs(rng, m, steps=7)
-    return Case(m, inputs)
+    return Case(m, random_inputs(rng, m, steps=7))
 
 
 def stacks_of(channels, left, right, step):
@@ -256,9 +257,9 @@ def int16_node(name, size, result_size, options):
     return node(name, [([size], "int16")], [([result_size], "int16")], options)
 
 
-def energy_of(start, end):
+def energy_of(start, end, bins=4):
     options = {"start_index": start, "end_index": end}
-    return node("Energy", [([8], "int16")], [([4], "uint32")], options)
+    return node("Energy", [([8], "int16")], [([bins], "uint32")], options)
 
 
 def window_of(weights, shift):
@@ -279,7 +280,8 @@ REFUSALS = {
     "long row": (lambda: int16_node("Rfft", 9, 10, {"fft_length": 8}), ["9 samples", "only 8"]),
     "short bins": (lambda: int16_node("Rfft", 8, 8, {"fft_length": 8}), ["size 8", "10"]),
     "few bins": (lambda: int16_node("Irfft", 8, 8, {"fft_length": 8}), ["size 8", "needs 10"]),
-    "energy end": (lambda: energy_of(0, 5), ["end_index is 5", "to 4"]),
+    "energy past the input": (lambda: energy_of(0, 5, 9), ["end_index is 5", "to 4"]),
+    "energy past the output": (lambda: energy_of(0, 4, 3), ["end_index is 4", "to 3"]),
     "energy start": (lambda: energy_of(3, 2), ["start_index is 3", "to 2"]),
     "window size": (lambda: window_of(4, 12), ["6 samples", "parts of 4"]),
     "window shift": (lambda: window_of(6, 32), ["shift is 32", "to 31"]),

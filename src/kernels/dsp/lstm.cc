@@ -70,17 +70,37 @@ MIDGE_INLINE void AddSums(int16_t* gate, const int32_t* sums, const int32_t* off
 #endif
 }
 
+// For inputs too short for SumRows, such as a sensor's three axes.
+template <typename T>
+MIDGE_NOINLINE void SumShortRows(const T* vector, int32_t zero_point, const int8_t* weights,
+                                 uint32_t depth, uint32_t rows, int32_t* sums) {
+  do {
+    int32_t sum = 0;
+    const T* value = vector;
+    do {
+      sum += (*value - zero_point) * *weights++;
+    } while (++value != vector + depth);
+    *sums++ = sum;
+  } while (--rows != 0);
+}
+
 void AddInt8Sums(const Call& call, uint32_t first_matrix, const void* vector, uint32_t depth) {
   const auto& params = call.params<LstmIntegerParams>();
   const uint32_t cells = params.shape.cells;
   Workspace work(call, cells);
-  WidenInt8(static_cast<const int8_t*>(vector), depth,
-            params.zero_points[first_matrix / kLstmGates], work.widened);
+  const auto* values = static_cast<const int8_t*>(vector);
+  const int32_t zero_point = params.zero_points[first_matrix / kLstmGates];
+  const bool is_short = !CanSumRows(depth, cells);
+  if (!is_short) WidenInt8(values, depth, zero_point, work.widened);
   const int32_t* offsets = call.operand<const int32_t>(kTable) + first_matrix * cells;
   uint32_t matrix = first_matrix;
   do {
-    SumRowsPaired(work.widened, call.operand<const int8_t>(kMatrices + matrix), depth, cells,
-                  work.sums);
+    const auto* weights = call.operand<const int8_t>(kMatrices + matrix);
+    if (is_short) {
+      SumShortRows(values, zero_point, weights, depth, cells, work.sums);
+    } else {
+      SumRowsPaired(work.widened, weights, depth, cells, work.sums);
+    }
     AddSums(work.gate, work.sums, offsets, cells, params.matrix_scales[matrix]);
     work.gate += cells;
     offsets += cells;
@@ -101,10 +121,17 @@ void AddInt16Sums(const Call& call, uint32_t first_matrix, const void* vector, u
   const auto& params = call.params<LstmIntegerParams>();
   const uint32_t cells = params.shape.cells;
   Workspace work(call, cells);
-  WidenInt16(static_cast<const int16_t*>(vector), depth, work.widened);
+  const auto* values = static_cast<const int16_t*>(vector);
+  const bool is_short = !CanSumRows(depth, cells);
+  if (!is_short) WidenInt16(values, depth, work.widened);
   uint32_t matrix = first_matrix;
   do {
-    SumRows(work.widened, call.operand<const int8_t>(kMatrices + matrix), depth, cells, work.sums);
+    const auto* weights = call.operand<const int8_t>(kMatrices + matrix);
+    if (is_short) {
+      SumShortRows(values, 0, weights, depth, cells, work.sums);
+    } else {
+      SumRows(work.widened, weights, depth, cells, work.sums);
+    }
     AddWideSums(work.gate, work.sums,
                 first_matrix == 0 ? call.operand<const uint64_t>(kBiases + matrix) : nullptr, cells,
                 params.matrix_scales[matrix]);

@@ -1,4 +1,4 @@
-// LSTMs. An integer one's matrices must suit CanSumRows, and none of their multipliers may be 0.
+// LSTMs. An integer one's recurrent matrices must suit CanSumRows, and no multiplier may be 0.
 #pragma once
 
 #include "kernels/dsp/row_sums.h"
@@ -11,7 +11,8 @@ constexpr uint32_t LstmScratchBytes(const LstmShape& shape) {
   return 12 * shape.cells + WidenedBytes(Max(shape.depth, shape.cells));
 }
 
-// The table holds a word for each row of each matrix: its bias, if any, less its RowSurplus.
+// The table holds a word for each row of each matrix: its bias, if any, less its RowSurplus
+// if the matrix suits CanSumRows.
 Outcome LstmInt8(Call& call);
 
 // The zero points must be 0, and every row's sum must fit 32 bits.

@@ -2,6 +2,7 @@
 
 #include "kernels/fixed_point.h"
 #include "kernels/portable/audio_math.h"
+#include "kernels/portable/copy.h"
 #include "kernels/signal_operands.h"
 
 namespace midge::portable {
@@ -46,11 +47,11 @@ Outcome FftAutoScale(Call& call) {
 
 Outcome Energy(Call& call) {
   const EnergyParams params = call.params<EnergyParams>();
-  const auto* bin = call.operand<const int16_t>(kInput);
+  const auto* bin = call.operand<const int16_t>(kInput) + 2 * params.start;
   auto* output = call.operand<uint32_t>(kOutput);
-  for (uint32_t i = 0; i < params.bins; ++i, bin += 2) {
-    const auto energy = static_cast<uint32_t>(WrappingAdd(bin[0] * bin[0], bin[1] * bin[1]));
-    output[i] = i - params.start < params.end - params.start ? energy : 0;
+  FillBytes(output, 0, 4 * params.bins);
+  for (uint32_t i = params.start; i < params.end; ++i, bin += 2) {
+    output[i] = static_cast<uint32_t>(WrappingAdd(bin[0] * bin[0], bin[1] * bin[1]));
   }
   return Outcome::kDone;
 }

@@ -23,7 +23,7 @@ struct FftAutoScaleParams {
 Outcome FftAutoScale(Call& call);
 
 struct EnergyParams {
-  uint32_t bins;
+  uint32_t bins;  // In the output.
   uint32_t start;
   uint32_t end;
 };

@@ -132,7 +132,7 @@ MIDGE_NOINLINE bool ReadScales(Node& node, LstmIntegerParams& params, bool& suit
   params.zero_points[1] = static_cast<int16_t>(hidden.zero_point);
   params.hidden_max = RangeOf(hidden.type).max;
   params.product_to_hidden = ScaleOf(0x1p-30 / hidden.scale);
-  suits_dsp = dsp::CanSumRows(Min(params.shape.depth, params.shape.cells), params.shape.cells);
+  suits_dsp = dsp::CanSumRows(params.shape.cells, params.shape.cells);
 
   // RequantizeWide's limit.
   const int32_t most_shift = input.type == Type::kInt16 ? 14 : 31;
@@ -169,7 +169,8 @@ MIDGE_NOINLINE bool NewRowOffsets(Node& node, const LstmShape& shape, Operands& 
     const auto* row = ConstantInput<int8_t>(node, kMatrices + matrix);
     const auto* bias = recurrent ? nullptr : ConstantInput<int32_t>(node, kFirstBiasInput + matrix);
     for (uint32_t cell = 0; cell < shape.cells; ++cell, row += depth) {
-      *offset++ = WrappingSub(bias != nullptr ? bias[cell] : 0, dsp::RowSurplus(row, depth));
+      const int32_t surplus = dsp::CanSumRows(depth, shape.cells) ? dsp::RowSurplus(row, depth) : 0;
+      *offset++ = WrappingSub(bias != nullptr ? bias[cell] : 0, surplus);
     }
   }
   return true;

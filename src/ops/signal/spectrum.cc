@@ -1,6 +1,7 @@
 // From a frame of samples to its spectrum, and back.
 #include "kernels/portable/spectrum.h"
 
+#include "kernels/fixed_point.h"
 #include "kernels/portable/fft.h"
 #include "ops/signal/signal_node.h"
 
@@ -108,8 +109,10 @@ bool PrepareFftAutoScale(Node& node) {
 bool PrepareEnergy(Node& node) {
   SignalNode signal(node);
   const Tensor& input = signal.input;
-  portable::EnergyParams params = {input.count / 2, 0, 0};
-  MIDGE_TRY(signal.Read(kEndIndex, params.bins, params.end));
+  // As in TFLM, the output may have any length that holds the range.
+  const uint32_t bins = input.count / 2;
+  portable::EnergyParams params = {signal.output.rank() == 1 ? signal.output.count : bins, 0, 0};
+  MIDGE_TRY(signal.Read(kEndIndex, Min(bins, params.bins), params.end));
   MIDGE_TRY(signal.Read(kStartIndex, params.end, params.start));
   MIDGE_TRY(signal.ProduceVector(params.bins));
   return signal.Emit(MIDGE_KERNEL(portable::Energy), params);
