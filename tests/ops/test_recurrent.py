@@ -83,9 +83,10 @@ def lstm_tiny(rng, dtype):
     return Case(m, random_inputs(rng, m, steps=3))
 
 
-@case(dtype=["int8", "int16"])
-def lstm_of_few_inputs(rng, dtype):
-    m = random_lstm(rng, dtype, between(rng, 1, 4), between(rng, 5, 12))
+@case(dtype=["int8", "int16"], depths=["one_or_two", "three_or_four"])
+def lstm_of_few_inputs(rng, dtype, depths):
+    depth = between(rng, 1, 2) + (2 if depths == "three_or_four" else 0)
+    m = random_lstm(rng, dtype, depth, between(rng, 5, 12))
     return Case(m, random_inputs(rng, m, steps=3))
 
 

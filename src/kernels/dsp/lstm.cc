@@ -70,17 +70,19 @@ MIDGE_INLINE void AddSums(int16_t* gate, const int32_t* sums, const int32_t* off
 #endif
 }
 
-// For inputs too short for SumRows, such as a sensor's three axes.
+// For up to four inputs, which is too few for SumRows, such as a sensor's three axes.
 template <typename T>
 MIDGE_NOINLINE void SumShortRows(const T* vector, int32_t zero_point, const int8_t* weights,
                                  uint32_t depth, uint32_t rows, int32_t* sums) {
+  const auto value = [&](uint32_t i) { return vector[i < depth ? i : 0] - zero_point; };
+  const int32_t values[4] = {value(0), value(1), value(2), value(3)};
   do {
-    int32_t sum = 0;
-    const T* value = vector;
-    do {
-      sum += (*value - zero_point) * *weights++;
-    } while (++value != vector + depth);
+    int32_t sum = values[0] * weights[0];
+    if (depth > 1) sum += values[1] * weights[1];
+    if (depth > 2) sum += values[2] * weights[2];
+    if (depth > 3) sum += values[3] * weights[3];
     *sums++ = sum;
+    weights += depth;
   } while (--rows != 0);
 }
 
