@@ -4,8 +4,10 @@
 
 #include <algorithm>
 
+#include "midge/ops.h"
 #include "model/schema.h"
 #include "runtime/interpreter.h"
+#include "runtime/missing.h"
 
 namespace midge::host {
 namespace {
@@ -21,32 +23,19 @@ Extents ToExtents(Iterator begin, Iterator end) {
 
 std::string Text(Vector<char> text) { return {text.begin(), text.end()}; }
 
-Table Element(Reader& model, Table table, uint32_t field, int32_t index) {
-  const Tables tables = model.Array<TableOffset>(table, field);
-  const auto position = static_cast<uint32_t>(index);
-  return position < tables.size() ? model.At(tables, position) : Table::kAbsent;
+Table TensorTable(Model& model, int32_t subgraph, int32_t index) {
+  return model.At(model.Tensors(static_cast<uint32_t>(subgraph)), static_cast<uint32_t>(index));
 }
 
-Table Subgraph(Reader& model, int32_t index) {
-  return Element(model, model.Root(), field::model::kSubgraphs, index);
-}
-
-Table TensorTable(Reader& model, int32_t subgraph, int32_t index) {
-  return Element(model, Subgraph(model, subgraph), field::subgraph::kTensors, index);
-}
-
-std::string TensorName(Reader& model, int32_t subgraph, int32_t index) {
+std::string TensorName(Model& model, int32_t subgraph, int32_t index) {
   return Text(model.Array<char>(TensorTable(model, subgraph, index), field::tensor::kName));
 }
 
-std::string OperatorName(Reader& model, Table node) {
-  const Table entry = Element(model, model.Root(), field::model::kOperatorCodes,
-                              model.Scalar<int32_t>(node, field::node::kOperatorCode));
-  const int32_t code =
-      std::max<int32_t>(model.Scalar<int8_t>(entry, field::operator_code::kOldCode),
-                        model.Scalar<int32_t>(entry, field::operator_code::kCode));
-  if (code != static_cast<int32_t>(BuiltinCode::CUSTOM)) return BuiltinName(code);
-  return Text(model.Array<char>(entry, field::operator_code::kCustomName));
+std::string OperatorName(Model& model, Table node) {
+  const OperatorCode code = model.Code(model.Scalar<uint32_t>(node, field::node::kOperatorCode));
+  const char* builtin = BuiltinName(code.code);
+  const bool custom = code.code == static_cast<int32_t>(BuiltinCode::CUSTOM) || !builtin;
+  return custom ? Text(code.custom_name) : builtin;
 }
 
 Dtype::Kind KindOf(midge_type type) {
@@ -84,10 +73,10 @@ PortFacts PortOf(const midge_tensor& tensor, std::string name) {
   return port;
 }
 
-std::vector<PortFacts> Ports(const midge_interpreter& interpreter, Reader& model, uint32_t field,
+std::vector<PortFacts> Ports(const midge_interpreter& interpreter, Model& model, uint32_t field,
                              midge_tensor (*tensor_at)(const midge_interpreter*, size_t)) {
   std::vector<PortFacts> ports;
-  for (const int32_t index : model.Array<int32_t>(Subgraph(model, 0), field)) {
+  for (const int32_t index : model.Array<int32_t>(model.Subgraph(0), field)) {
     ports.push_back(PortOf(tensor_at(&interpreter, ports.size()), TensorName(model, 0, index)));
   }
   return ports;
@@ -120,7 +109,7 @@ void FactRecorder::OnStep(const RecordedStep& step) {
 
 void FactRecorder::OnBuffer(const RecordedBuffer& buffer) { buffers_.push_back(buffer); }
 
-std::vector<NodeFacts> FactRecorder::Nodes(Reader& model) const {
+std::vector<NodeFacts> FactRecorder::Nodes(Model& model) const {
   const auto shapes = [&](int32_t subgraph, Table node, uint32_t field) {
     std::vector<Extents> list;
     for (const int32_t index : model.Array<int32_t>(node, field)) {
@@ -136,8 +125,7 @@ std::vector<NodeFacts> FactRecorder::Nodes(Reader& model) const {
 
   std::vector<NodeFacts> nodes;
   for (const int32_t subgraph : subgraphs_) {
-    const Tables tables =
-        model.Array<TableOffset>(Subgraph(model, subgraph), field::subgraph::kNodes);
+    const Tables tables = model.Nodes(static_cast<uint32_t>(subgraph));
     for (uint32_t index = 0; index < tables.size(); ++index) {
       const Table node = model.At(tables, index);
       nodes.push_back({subgraph, static_cast<int32_t>(index), OperatorName(model, node),
@@ -148,7 +136,7 @@ std::vector<NodeFacts> FactRecorder::Nodes(Reader& model) const {
   return nodes;
 }
 
-std::vector<BufferFacts> FactRecorder::Buffers(Reader& model) const {
+std::vector<BufferFacts> FactRecorder::Buffers(Model& model) const {
   const auto label = [](const char* kind, Place place) {
     return fmt::format("{} {}{}", kind, place.second,
                        place.first == 0 ? "" : fmt::format(" of subgraph {}", place.first));
@@ -170,7 +158,7 @@ std::vector<BufferFacts> FactRecorder::Buffers(Reader& model) const {
   return buffers;
 }
 
-ModelFacts FactRecorder::Facts(const midge_interpreter& interpreter, Reader model) const {
+ModelFacts FactRecorder::Facts(const midge_interpreter& interpreter, Model model) const {
   ModelFacts facts;
   facts.inputs = Ports(interpreter, model, field::subgraph::kInputs, midge_input);
   facts.outputs = Ports(interpreter, model, field::subgraph::kOutputs, midge_output);
@@ -186,7 +174,12 @@ ModelFacts FactRecorder::Facts(const midge_interpreter& interpreter, Reader mode
     if (node_at.count(place)) facts.steps.back().node = node_at[place];
   }
 
+  const bool compressed = model.Metadata(kCompressionMetadata).data != nullptr;
   for (const ListedOperator& listed : ListedOperators()) {
+    // No node names this one.
+    if (compressed && listed.op == &midge_op_CompressedWeights) {
+      facts.forms.push_back(listed.forms[0]);
+    }
     for (uint32_t form = 0; form < listed.forms.size(); ++form) {
       if (forms_.count({listed.op->signature, form})) facts.forms.push_back(listed.forms[form]);
     }

@@ -6,6 +6,7 @@
 
 #include "analysis/model_facts.h"
 #include "midge/midge.h"
+#include "model/model.h"
 #include "ops/operator.h"
 #include "ops/recorder.h"
 
@@ -21,13 +22,13 @@ class FactRecorder final : public Recorder {
   void OnBuffer(const RecordedBuffer& buffer) override;
 
   // The set-up must have succeeded.
-  ModelFacts Facts(const midge_interpreter& interpreter, Reader model) const;
+  ModelFacts Facts(const midge_interpreter& interpreter, Model model) const;
 
  private:
   using Place = std::pair<int32_t, int32_t>;  // A subgraph, and a node or tensor in it.
 
-  std::vector<NodeFacts> Nodes(Reader& model) const;
-  std::vector<BufferFacts> Buffers(Reader& model) const;
+  std::vector<NodeFacts> Nodes(Model& model) const;
+  std::vector<BufferFacts> Buffers(Model& model) const;
 
   std::set<std::pair<const Signature*, uint32_t>> forms_;
   std::map<Place, Extents> shapes_;

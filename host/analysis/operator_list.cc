@@ -31,16 +31,4 @@ const std::vector<ListedOperator>& ListedOperators() {
   return operators;
 }
 
-std::string BuiltinName(int32_t code) {
-  switch (code) {
-#define MIDGE_BUILTIN(name, value) \
-  case value:                      \
-    return #name;
-#include "model/builtin_codes.def"
-#undef MIDGE_BUILTIN
-    default:
-      return "operator " + std::to_string(code);
-  }
-}
-
 }  // namespace midge::host

@@ -1,7 +1,6 @@
 // midge/ops/list.def, with the names that only the preprocessor sees.
 #pragma once
 
-#include <string>
 #include <string_view>
 #include <vector>
 
@@ -21,8 +20,5 @@ struct ListedOperator {
 };
 
 const std::vector<ListedOperator>& ListedOperators();
-
-// The format's name for an operator code, such as "CONV_2D".
-std::string BuiltinName(int32_t code);
 
 }  // namespace midge::host

@@ -22,8 +22,8 @@ PreparedModel::PreparedModel(std::string name, std::string_view file, const SetU
   std::memset(arena_.get(), options.arena_fill, arena_bytes);
   FactRecorder recorder;
   Require(SetUp(arena_bytes, &recorder));
-  facts_ = recorder.Facts(interpreter_, Reader(reinterpret_cast<const uint8_t*>(file_.get()),
-                                               static_cast<uint32_t>(file_size_)));
+  facts_ = recorder.Facts(interpreter_, Model(reinterpret_cast<const uint8_t*>(file_.get()),
+                                              static_cast<uint32_t>(file_size_)));
 }
 
 void PreparedModel::Require(const midge_status& status) const {

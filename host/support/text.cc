@@ -5,6 +5,26 @@
 #include <algorithm>
 
 namespace midge::host {
+namespace {
+
+// Zero for a control character, or for bytes that are not UTF-8.
+size_t PrintableCharacterLength(std::string_view text) {
+  const auto lead = static_cast<unsigned char>(text[0]);
+  if (lead < 0x80) return lead >= 0x20 && lead != 0x7f ? 1 : 0;
+  const size_t length = lead >= 0xf0 ? 4 : lead >= 0xe0 ? 3 : 2;
+  if (lead < 0xc0 || lead >= 0xf8 || text.size() < length) return 0;
+
+  uint32_t code = lead & (0x7fU >> length);
+  for (const char next : text.substr(1, length - 1)) {
+    if ((next & 0xc0) != 0x80) return 0;
+    code = code << 6 | (next & 0x3f);
+  }
+  constexpr uint32_t kLeastByLength[] = {0, 0, 0xa0, 0x800, 0x10000};
+  const bool surrogate = code >= 0xd800 && code <= 0xdfff;
+  return code >= kLeastByLength[length] && code <= 0x10ffff && !surrogate ? length : 0;
+}
+
+}  // namespace
 
 std::vector<std::string> Split(std::string_view text, std::string_view separators) {
   std::vector<std::string> pieces;
@@ -35,13 +55,14 @@ bool EndsWith(std::string_view text, std::string_view suffix) {
 
 std::string Printable(std::string_view text) {
   std::string shown;
-  for (const char character : text) {
-    const auto byte = static_cast<unsigned char>(character);
-    if (byte < 0x20 || byte == 0x7f) {
-      shown += fmt::format("\\x{:02x}", byte);
+  while (!text.empty()) {
+    const size_t length = PrintableCharacterLength(text);
+    if (length == 0) {
+      shown += fmt::format("\\x{:02x}", static_cast<unsigned char>(text[0]));
     } else {
-      shown += character;
+      shown += text.substr(0, length);
     }
+    text.remove_prefix(std::max<size_t>(length, 1));
   }
   return shown;
 }

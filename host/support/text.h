@@ -13,7 +13,7 @@ std::string Join(const std::vector<std::string>& pieces, std::string_view separa
 bool StartsWith(std::string_view text, std::string_view prefix);
 bool EndsWith(std::string_view text, std::string_view suffix);
 
-// Escapes control characters, so that text from a file cannot steer a terminal.
+// Escapes control characters and stray bytes, so that text from a file cannot steer a terminal.
 std::string Printable(std::string_view text);
 
 // 1234567 as "1,234,567".

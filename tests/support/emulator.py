@@ -45,7 +45,7 @@ class Firmware:
 
 def _rig(*arguments: str | int | Path) -> subprocess.CompletedProcess[str]:
     assert RIG.exists(), f"{RIG} is missing: run `make sanitize`"
-    command = [RIG, *map(str, arguments)]
+    command = [str(word) for word in (RIG, *arguments)]
     return subprocess.run(
         command, capture_output=True, text=True, errors="replace", timeout=_HANG_SECONDS
     )

@@ -1,0 +1,104 @@
+"""The device library builds cleanly, and gives the same bits, however a user builds it."""
+
+import re
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+from tflite_micro import runtime
+
+from support.emulator import TARGETS, Job, build_program, run_jobs, run_program
+from support.matching import assert_matches
+from support.oracles import run_tflm
+from support.paths import ROOT
+from tools.benchmark_models import benchmark_models
+
+HERE = Path(__file__).parent
+STRICT = "-Wall -Wextra -Wconversion -Wshadow -Werror"
+MAX_ALL_OPERATOR_CODE_BYTES = 120 * 1024
+
+
+def succeed(*command):
+    run = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
+    assert run.returncode == 0, run.stdout + run.stderr
+    return run.stdout
+
+
+@pytest.fixture(scope="module")
+def jobs():
+    rng = np.random.default_rng(0)
+    made = []
+    for model in benchmark_models().values():
+        shape = runtime.Interpreter.from_bytes(model).get_input_details(0)["shape"]
+        made.append(Job(model, [rng.integers(-128, 128, (2, *shape), np.int8)]))
+    return made
+
+
+def assert_same_bits_as_tflm(jobs, target, cflags=""):
+    for job, result in zip(jobs, run_jobs(jobs, target, fill=0xFF, cflags=cflags), strict=True):
+        assert result.error == ""
+        assert_matches(result.outputs, run_tflm(job.model, job.inputs))
+        assert len(np.unique(result.outputs[0])) > 1, "the model shows nothing"
+
+
+@pytest.mark.parametrize("target", TARGETS)
+def test_every_board(jobs, target):
+    assert_same_bits_as_tflm(jobs, target)
+
+
+@pytest.mark.parametrize(
+    "cflags",
+    [
+        "-O0",
+        "-O2 -ffixed-r9 -fno-builtin",
+        "-fno-omit-frame-pointer -mfloat-abi=soft",  # Thumb code keeps its frame pointer in r7.
+    ],
+)
+def test_cortex_m4_with_other_flags(jobs, cflags):
+    assert_same_bits_as_tflm(jobs, "cortex-m4", f"{cflags} {STRICT}")
+
+
+@pytest.mark.parametrize("preset", ["cortex-m0plus", "cortex-m4", "rv32imc"])
+def test_preset_builds_without_warnings(preset, tmp_path):
+    succeed("cmake", "--preset", preset, "-B", tmp_path, "-DMIDGE_WARNINGS_AS_ERRORS=ON")
+    succeed("cmake", "--build", tmp_path)
+    assert (tmp_path / "libmidge.a").exists()
+
+
+def test_clang_builds_for_cortex_m4_without_warnings_or_a_cxx_library(tmp_path):
+    flags = "--target=arm-none-eabi -mcpu=cortex-m4 -mfloat-abi=hard -nostdinc++"
+    succeed(
+        *("cmake", "--preset", "cortex-m4", "-B", tmp_path, "-DMIDGE_WARNINGS_AS_ERRORS=ON"),
+        *(
+            "-DCMAKE_CXX_COMPILER=clang++",
+            f"-DCMAKE_CXX_FLAGS={flags} -isystem /usr/include/newlib",
+        ),
+    )
+    assert "Clang" in next(tmp_path.glob("CMakeFiles/*/CMakeCXXCompiler.cmake")).read_text()[:400]
+    succeed("cmake", "--build", tmp_path)
+
+
+@pytest.fixture(scope="module")
+def all_operators(tmp_path_factory):
+    elf = tmp_path_factory.mktemp("firmware") / "all.elf"
+    return build_program([HERE / "all_operators.cc"], "cortex-m4", elf)
+
+
+def test_all_operators_fit(all_operators, tmp_path):
+    empty = build_program([HERE / "empty.cc"], "cortex-m4", tmp_path / "empty.elf")
+    assert all_operators.flash_bytes - empty.flash_bytes <= MAX_ALL_OPERATOR_CODE_BYTES
+
+
+def test_no_heap_exceptions_or_static_constructors(all_operators):
+    symbols = succeed("arm-none-eabi-nm", "--format=just-symbols", all_operators.elf).split()
+    assert "midge_setup" in symbols
+    banned = re.compile(r"malloc|sbrk|^_Zn[wa]|^_Zd[la]|^__cxa|^_Unwind|^_ZT[IS]|^_GLOBAL__sub_I")
+    assert [name for name in symbols if banned.search(name)] == []
+
+
+@pytest.mark.parametrize("target", TARGETS)
+def test_a_board_reports_a_fault(target, tmp_path):
+    run = run_program(build_program([HERE / "faults.cc"], target, tmp_path / "f.elf"), tmp_path)
+    assert run.returncode == 70 and "processor fault at pc 0x" in run.stdout
+    assert run.stdout.startswith("4000000010 was read") == (target != "cortex-m0plus")

@@ -1,0 +1,4 @@
+add_executable(list_operators list_operators.cc)
+set_target_properties(list_operators PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${midge_BINARY_DIR})
+target_link_libraries(list_operators PRIVATE midge_host)
+midge_enable_warnings(list_operators)

@@ -1,0 +1,119 @@
+"""Measures, and rewrites the tables of docs/performance.md and the figures that the tests hold."""
+
+import csv
+import json
+import re
+import statistics
+import subprocess
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from support.emulator import TARGETS
+from support.paths import MIDGE, ROOT
+from tools.benchmark_models import benchmark_models
+
+PAGE = ROOT / "docs" / "performance.md"
+HELD_FIGURES = ROOT / "tests" / "performance" / "figures.json"
+SHARED = ROOT.parent / "shared"
+BASELINE = SHARED / "baseline" / "tflm.csv"
+
+HELD_KEYS = (
+    "invoke_cycles",
+    "invoke_instructions",
+    "init_cycles",
+    "arena_bytes",
+    "stack_bytes",
+    "code_bytes",
+)
+COLUMNS = {
+    "invoke_cycles": "Invoke cycles",
+    "init_cycles": "Set-up cycles",
+    "arena_bytes": "Arena",
+    "stack_bytes": "Stack",
+    "code_bytes": "Code",
+}
+MLPERF_TINY = ("kws", "vww", "resnet", "ad01")
+
+Figures = dict[str, int]
+
+
+def compiler_version(target: str) -> str:
+    compiler = "riscv64-unknown-elf-gcc" if target == "rv32imc" else "arm-none-eabi-gcc"
+    return subprocess.check_output([compiler, "-dumpversion"], text=True).strip()
+
+
+def bench(model: Path, target: str, inputs: Sequence[Path] = ()) -> Figures:
+    command: list[str | Path] = [MIDGE, "bench", model, "--target", target, "--json"]
+    report = json.loads(subprocess.check_output(command + [f"--input={path}" for path in inputs]))
+    return {key: report[key] for key in HELD_KEYS if report[key] is not None}
+
+
+def measure_own_models(target: str) -> dict[str, Figures]:
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "model.tflite")
+        figures = {}
+        for name, model in benchmark_models().items():
+            path.write_bytes(model)
+            figures[name] = bench(path, target)
+        return figures
+
+
+def _table(heads: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
+    rule = ["---", "---"] + ["--:"] * (len(heads) - 2)
+    return "".join(f"| {' | '.join(row)} |\n" for row in [heads, rule, *rows])
+
+
+def _own_table(targets: dict[str, Any]) -> str:
+    keys = ["invoke_instructions", *COLUMNS]
+    rows = [
+        [target, f"`{name}`", *(f"{figures[key]:,}" if key in figures else "" for key in keys)]
+        for target, held in targets.items()
+        for name, figures in held["models"].items()
+    ]
+    return _table(["Core", "Model", "Invoke instructions", *COLUMNS.values()], rows)
+
+
+def _baseline_table() -> str:
+    rows = []
+    speed_ups: dict[str, list[float]] = {}
+    for theirs in csv.DictReader(BASELINE.read_text().splitlines()):
+        core, name = theirs["core"], theirs["model"]
+        (model,) = SHARED.glob(f"corpus/*/{name}/model.tflite")
+        ours = bench(model, core, sorted(model.parent.glob("input_*.npy")))
+        speed_up = int(theirs["invoke_cycles"]) / ours["invoke_cycles"]
+        pairs = [f"{ours[key]:,} ({int(theirs[key]):,})" for key in COLUMNS]
+        rows.append([core, f"`{name}`", f"{speed_up:.2f}", *pairs])
+        if name in MLPERF_TINY:
+            speed_ups.setdefault(core, []).append(speed_up)
+    means = ", ".join(
+        f"{statistics.geometric_mean(each):.2f} on {core}" for core, each in speed_ups.items()
+    )
+    names = ", ".join(f"`{name}`" for name in MLPERF_TINY)
+    table = _table(["Core", "Model", "Speed-up", *COLUMNS.values()], rows)
+    return f"{table}\nThe geometric mean of the speed-up over {names} is {means}.\n"
+
+
+def _replace_block(page: str, name: str, text: str) -> str:
+    block = re.compile(rf"(?<=<!-- {name} -->\n).*?(?=<!-- end -->)", re.S)
+    assert block.search(page), f"{PAGE} lacks <!-- {name} -->"
+    return block.sub(lambda _: f"\n{text}\n", page)
+
+
+def main() -> None:
+    targets = {
+        target: {"compiler": compiler_version(target), "models": measure_own_models(target)}
+        for target in TARGETS
+    }
+    page = _replace_block(PAGE.read_text(), "own models", _own_table(targets))
+    if BASELINE.exists():
+        page = _replace_block(page, "against TFLM", _baseline_table())
+    else:
+        print(f"There is no {BASELINE}, so the comparison with TFLM stays as it is.")
+    HELD_FIGURES.write_text(json.dumps({"format_version": 1, "targets": targets}, indent=2) + "\n")
+    PAGE.write_text(page)
+
+
+if __name__ == "__main__":
+    main()
