@@ -12,7 +12,8 @@ from pathlib import Path
 import flatbuffers
 from ai_edge_litert import schema_py_generated as schema
 
-sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
+# As pytest sets it, because the generators live in test modules.
+sys.path[:0] = [str(folder) for folder in Path(__file__).resolve().parents[1:3]]
 
 from support.builds import build  # noqa: E402
 from support.cases import all_generators  # noqa: E402
