@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+
 from support import Graph, Model, Quant
 
 # The tensors of convolution(), depthwise() and dense(), by index.

@@ -1,6 +1,7 @@
 """Nodes that contradict themselves, and would make an unchecked kernel leave its buffers."""
 
 import pytest
+
 from damaged.sound import BIAS, INPUT, convolution, dense, depthwise, single
 from support import assert_refused
 

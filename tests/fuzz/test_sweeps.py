@@ -3,6 +3,7 @@
 import subprocess
 
 import pytest
+
 from support.builds import build_sanitized
 from support.cases import all_generators
 

@@ -4,6 +4,7 @@ import re
 import subprocess
 
 import pytest
+
 from support.cases import all_generators
 from twin.twin import ISAS, host_driver, kernels_chosen
 

@@ -3,6 +3,7 @@
 import subprocess
 
 import pytest
+
 from support import Model
 from support.builds import build_sanitized
 

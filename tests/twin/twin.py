@@ -11,6 +11,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+
 from support import EXACT, Case, assert_matches, emulator
 from support.builder import Array
 from support.builds import build_sanitized
