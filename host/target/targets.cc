@@ -23,7 +23,7 @@ const std::vector<Platform>& Platforms() {
   // clang-format off
   static const std::vector<Platform> platforms = {
       {"host", Isa::kPortable, nullptr, "", "", "", "", false},
-      {"cortex-m0plus", Isa::kPortable, &kArm, "-mcpu=cortex-m0plus -mthumb -mfloat-abi=soft",
+      {"cortex-m0plus", Isa::kThumb1, &kArm, "-mcpu=cortex-m0plus -mthumb -mfloat-abi=soft",
        "mps2-an385", "", "", true},
       {"cortex-m4", Isa::kDsp, &kArm, "-mcpu=cortex-m4 -mthumb -mfloat-abi=hard -mfpu=fpv4-sp-d16",
        "mps2-an386", "", "", true},
@@ -31,9 +31,9 @@ const std::vector<Platform>& Platforms() {
        "mps2-an500", "", "", false},
       {"cortex-m33", Isa::kDsp, &kArm, "-mcpu=cortex-m33 -mthumb -mfloat-abi=hard -mfpu=fpv5-sp-d16",
        "mps2-an505", "", "", false},
-      {"cortex-m55", Isa::kDsp, &kArm, "-mcpu=cortex-m55 -mthumb -mfloat-abi=hard",
+      {"cortex-m55", Isa::kHelium, &kArm, "-mcpu=cortex-m55 -mthumb -mfloat-abi=hard",
        "mps3-an547", "", "-m armv8.1-m.main", true},
-      {"rv32imc", Isa::kPortable, &kRiscV, "-march=rv32imc -mabi=ilp32",
+      {"rv32imc", Isa::kRv32, &kRiscV, "-march=rv32imc -mabi=ilp32",
        "virt", "-bios none -cpu rv32,a=off,f=off,d=off,zba=off,zbb=off,zbc=off,zbs=off", "", false},
   };
   // clang-format on

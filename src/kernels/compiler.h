@@ -24,16 +24,46 @@
 #define MIDGE_DSP_ASM 0
 #endif
 
+// Helium's kernels are GNU-style assembly. Its floating-point half is an option of the core.
+#if MIDGE_DSP_ASM && defined(__ARM_FEATURE_MVE) && !defined(__ARM_BIG_ENDIAN)
+#define MIDGE_HAS_HELIUM 1
+#else
+#define MIDGE_HAS_HELIUM 0
+#endif
+
+// Armv6-M and Armv8-M Baseline.
+#if defined(__thumb__) && !defined(__thumb2__)
+#define MIDGE_HAS_THUMB1 1
+#else
+#define MIDGE_HAS_THUMB1 0
+#endif
+
+#if defined(__riscv) && defined(__riscv_mul) && __riscv_xlen == 32 && !defined(__riscv_32e)
+#define MIDGE_HAS_RV32 1
+#else
+#define MIDGE_HAS_RV32 0
+#endif
+
 #if defined(__FAST_MATH__)
 #error "Midge's results are exact only under IEEE arithmetic: build it without -ffast-math."
 #endif
 
 namespace midge {
 
-// A family of kernels.
-enum class Isa : uint8_t { kPortable, kDsp };
+// A family of kernels. Only the host's tools ask for kHostSimd.
+enum class Isa : uint8_t { kPortable, kDsp, kHelium, kThumb1, kRv32, kHostSimd };
 
-inline constexpr Isa kNativeIsa = MIDGE_HAS_DSP ? Isa::kDsp : Isa::kPortable;
+#if MIDGE_HAS_HELIUM
+inline constexpr Isa kNativeIsa = Isa::kHelium;
+#elif MIDGE_HAS_DSP
+inline constexpr Isa kNativeIsa = Isa::kDsp;
+#elif MIDGE_HAS_THUMB1
+inline constexpr Isa kNativeIsa = Isa::kThumb1;
+#elif MIDGE_HAS_RV32
+inline constexpr Isa kNativeIsa = Isa::kRv32;
+#else
+inline constexpr Isa kNativeIsa = Isa::kPortable;
+#endif
 
 // Keeps a product from fusing with a following sum, which would round differently on some cores.
 template <typename Real>

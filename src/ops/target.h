@@ -11,6 +11,9 @@ namespace midge {
 enum class Goal : uint8_t { kBalanced, kSpeed, kRam, kFlash };
 
 struct Target {
+  // A Helium core keeps the DSP kernels wherever it has none of its own.
+  [[nodiscard]] constexpr bool has_dsp() const { return isa == Isa::kDsp || isa == Isa::kHelium; }
+
   Isa isa = kNativeIsa;
   // The plan is compiled ahead of time. Its tables then lie in flash and cost no set-up, so prepare
   // may copy constant weights into one, in whatever order the kernel likes.

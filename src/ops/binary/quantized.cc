@@ -3,6 +3,7 @@
 #include "kernels/dsp/binary_quantized.h"
 #include "kernels/portable/binary_quantized.h"
 #include "ops/binary/operands.h"
+#include "ops/isa_rules.h"
 #include "ops/quantization.h"
 
 namespace midge {
@@ -115,12 +116,14 @@ MIDGE_NOINLINE bool PrepareQuantized(Node& node, ScaleRule rule, NamedKernel twi
 }
 
 MIDGE_INLINE NamedKernel IfDsp(const Node& node, NamedKernel kernel) {
-  return node.target().isa == Isa::kDsp ? kernel : NamedKernel{};
+  return node.target().has_dsp() ? kernel : NamedKernel{};
 }
 
 }  // namespace
 
 bool PrepareAddInt8(Node& node) {
+  const NamedKernel own = ReplacementFor<portable::AddInt8>(node);
+  if (own.function != nullptr) return PrepareQuantized(node, AddScales, own);
   return PrepareQuantized(node, AddScales, MIDGE_KERNEL(portable::AddInt8),
                           IfDsp(node, MIDGE_KERNEL(dsp::AddInt8)));
 }
@@ -149,6 +152,8 @@ bool PrepareSubInt16(Node& node) {
 }
 
 bool PrepareMulInt8(Node& node) {
+  const NamedKernel own = ReplacementFor<portable::MulInt8>(node);
+  if (own.function != nullptr) return PrepareQuantized(node, MulScales, own);
   return PrepareQuantized(node, MulScales, MIDGE_KERNEL(portable::MulInt8),
                           IfDsp(node, MIDGE_KERNEL(dsp::MulInt8)));
 }

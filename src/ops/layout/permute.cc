@@ -128,7 +128,7 @@ bool PrepareTranspose(Node& node) {
       copy.AddDense(move.input.dim(source), move.Stride(source));
     }
   }
-  if (node.target().isa == Isa::kDsp && ArrangeByteBlocks(copy)) {
+  if (node.target().has_dsp() && ArrangeByteBlocks(copy)) {
     return move.Produce() &&
            EmitStridedCopy(node, MIDGE_KERNEL(dsp::TransposeBytes), copy, move.input, move.output);
   }

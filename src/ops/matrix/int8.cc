@@ -3,6 +3,7 @@
 #include "kernels/dsp/conv_int8.h"
 #include "kernels/dsp/dense_int8.h"
 #include "kernels/portable/matrix_int8.h"
+#include "ops/isa_rules.h"
 #include "ops/matrix/layer_shape.h"
 #include "ops/matrix/packing.h"
 #include "ops/matrix/window.h"
@@ -11,7 +12,7 @@ namespace midge {
 namespace {
 
 MIDGE_INLINE bool UsesDsp(const Node& node, const Int8Layer& layer) {
-  return node.target().isa == Isa::kDsp && layer.scales.FitFastScales();
+  return node.target().has_dsp() && layer.scales.FitFastScales();
 }
 
 // The kernels of three pixels at a time are a quarter faster, but need several windows of scratch.
@@ -143,6 +144,7 @@ MIDGE_NOINLINE bool PrepareConv(Node& node, Ref unpacked) {
   MIDGE_TRY(
       ReadInt8Levels(node, layer.input, layer.output, kConvActivationField, params.conv.levels));
   MIDGE_TRY(layer.scales.ReadEnds(node, layer.input, layer.output));
+  MIDGE_OFFER(node, layer, params.conv);
   // Only the general kernel pads a filter of less than a word.
   if (!IsDense(shape) || DepthOf(shape) < 4) return EmitConv(node, layer, params.conv);
 
@@ -164,6 +166,7 @@ MIDGE_NOINLINE bool PrepareDense(Node& node, Ref unpacked) {
   MIDGE_TRY(layer.scales.ReadEnds(node, layer.input, layer.output));
   layer.scales.RoundAsDense();
   params.scale_step = layer.scales.per_channel();
+  MIDGE_OFFER(node, layer, params);
   return EmitDense(node, layer, params);
 }
 

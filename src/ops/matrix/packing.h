@@ -1,12 +1,10 @@
 // The rules and layouts of a compiled model's convolutions and dense layers on the DSP extension.
 #pragma once
 
+#include "ops/declining_rules.h"
 #include "ops/matrix/int8_layer.h"
 
 namespace midge {
-
-// What came of offering a layer to the packed kernels.
-enum class Packing : uint8_t { kDeclined, kEmitted, kFailed };
 
 #if defined(MIDGE_HOST_TOOLS)
 // The scales must FitFastScales.
@@ -15,8 +13,6 @@ Packing PackDense(Node& node, const Int8Layer& layer, const DenseInt8Params& par
 
 // PackConv's first choice.
 Packing PackWinograd(Node& node, const Int8Layer& layer, const ConvInt8Params& params);
-
-inline Packing PackingOf(bool emitted) { return emitted ? Packing::kEmitted : Packing::kFailed; }
 
 inline uint32_t BlockCount(uint32_t block_units, uint32_t units) {
   return (units + block_units - 1) / block_units;

@@ -216,8 +216,8 @@ struct IntegerLstm {
 
 bool PrepareLstmFloat32(Node& node) {
   return PrepareFloat(node, Type::kFloat32,
-                      node.target().isa == Isa::kDsp ? MIDGE_KERNEL(dsp::LstmFloat32)
-                                                     : MIDGE_KERNEL(portable::LstmFloat32));
+                      node.target().has_dsp() ? MIDGE_KERNEL(dsp::LstmFloat32)
+                                              : MIDGE_KERNEL(portable::LstmFloat32));
 }
 
 bool PrepareLstmHybrid(Node& node) {
@@ -227,7 +227,7 @@ bool PrepareLstmHybrid(Node& node) {
 bool PrepareLstmInt8(Node& node) {
   IntegerLstm lstm;
   MIDGE_TRY(lstm.Check(node, Type::kInt32));
-  const bool tuned = node.target().isa == Isa::kDsp && lstm.suits_dsp &&
+  const bool tuned = node.target().has_dsp() && lstm.suits_dsp &&
                      NewRowOffsets(node, lstm.params.shape, lstm.operands);
   return lstm.Emit(node, tuned ? MIDGE_KERNEL(dsp::LstmInt8) : MIDGE_KERNEL(portable::LstmInt8),
                    tuned);
@@ -236,9 +236,8 @@ bool PrepareLstmInt8(Node& node) {
 bool PrepareLstmInt16(Node& node) {
   IntegerLstm lstm;
   MIDGE_TRY(lstm.Check(node, Type::kInt64));
-  const bool tuned = node.target().isa == Isa::kDsp && lstm.suits_dsp &&
-                     lstm.params.zero_points[0] == 0 && lstm.params.zero_points[1] == 0 &&
-                     SumsFit32Bits(node, lstm.params.shape);
+  const bool tuned = node.target().has_dsp() && lstm.suits_dsp && lstm.params.zero_points[0] == 0 &&
+                     lstm.params.zero_points[1] == 0 && SumsFit32Bits(node, lstm.params.shape);
   return lstm.Emit(node, tuned ? MIDGE_KERNEL(dsp::LstmInt16) : MIDGE_KERNEL(portable::LstmInt16),
                    tuned);
 }

@@ -2,6 +2,7 @@
 #include "kernels/portable/reduce.h"
 
 #include "kernels/dsp/reduce.h"
+#include "ops/isa_rules.h"
 #include "ops/quantization.h"
 #include "ops/spatial/same_levels.h"
 
@@ -109,8 +110,10 @@ bool PrepareQuantizedSum(Node& node, NamedKernel kernel, NamedKernel by_words) {
 }  // namespace
 
 bool PrepareSumInt8(Node& node) {
+  const NamedKernel own = ReplacementFor<portable::QuantizedSumInt8>(node);
+  if (own.function != nullptr) return PrepareQuantizedSum(node, own, own);
   const NamedKernel plain = MIDGE_KERNEL(portable::QuantizedSumInt8);
-  const bool has_dsp = node.target().isa == Isa::kDsp;
+  const bool has_dsp = node.target().has_dsp();
   return PrepareQuantizedSum(node, plain, has_dsp ? MIDGE_KERNEL(dsp::QuantizedSumInt8) : plain);
 }
 

@@ -43,7 +43,7 @@ bool PrepareFloat(Node& node, NamedKernel plain, NamedKernel tuned) {
 
 bool PrepareDepthwiseFloat32(Node& node) {
   const NamedKernel plain = MIDGE_KERNEL(portable::DepthwiseFloat32);
-  const bool has_dsp = node.target().isa == Isa::kDsp;
+  const bool has_dsp = node.target().has_dsp();
   return PrepareFloat(node, plain, has_dsp ? MIDGE_KERNEL(dsp::DepthwiseFloat32) : plain);
 }
 

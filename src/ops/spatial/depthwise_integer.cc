@@ -4,6 +4,7 @@
 #include <stddef.h>
 
 #include "kernels/portable/depthwise.h"
+#include "ops/isa_rules.h"
 #include "ops/quantization.h"
 #include "ops/spatial/depthwise_tiling.h"
 
@@ -83,7 +84,8 @@ bool PrepareInt8(Node& node, Ref unpacked) {
   IntegerDepthwise layer(node);
   layer.filter = unpacked;
   MIDGE_TRY(Check(node, layer));
-  if (node.target().isa == Isa::kDsp && layer.scales.FitFastScales()) {
+  MIDGE_OFFER(node, layer);
+  if (node.target().has_dsp() && layer.scales.FitFastScales()) {
     const Packing packing = PackDepthwise(node, layer);
     if (packing != Packing::kDeclined) return packing == Packing::kEmitted;
     if (ChooseByteTiling(node, layer)) {
@@ -128,8 +130,7 @@ bool PrepareDepthwiseUint8(Node& node) {
   IntegerDepthwise layer(node);
   MIDGE_TRY(Check(node, layer));
   layer.scales.RoundAsDense();
-  if (node.target().isa == Isa::kDsp && layer.scales.FitFastScales() &&
-      ChooseByteTiling(node, layer)) {
+  if (node.target().has_dsp() && layer.scales.FitFastScales() && ChooseByteTiling(node, layer)) {
     DepthwiseLevels& levels = layer.params.levels;
     levels.output_zero_point = static_cast<int16_t>(levels.output_zero_point + INT8_MIN);
     levels.min = static_cast<int16_t>(levels.min + INT8_MIN);
@@ -152,7 +153,7 @@ bool PrepareDepthwiseInt16(Node& node) {
   // TFLM ignores the zero points of this form.
   layer.params.levels.input_zero_point = 0;
   const Window& window = layer.params.shape.window;
-  if (node.target().isa == Isa::kDsp && shift <= dsp::kMaxInt16Shift &&
+  if (node.target().has_dsp() && shift <= dsp::kMaxInt16Shift &&
       window.y.taps * window.x.taps <= int32_t{dsp::kMaxInt16Taps} &&
       ChooseTiling({sizeof(int16_t), 1, node.target().goal, false}, layer.params)) {
     return EmitTiledDepthwise(node,

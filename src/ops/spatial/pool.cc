@@ -2,6 +2,7 @@
 #include "kernels/portable/pool.h"
 
 #include "kernels/dsp/pool.h"
+#include "ops/isa_rules.h"
 #include "ops/matrix/window.h"
 #include "ops/quantization.h"
 #include "ops/spatial/same_levels.h"
@@ -56,12 +57,14 @@ MIDGE_NOINLINE bool HasWordOfChannels(const Node& node) {
 }
 
 MIDGE_INLINE bool UsesDsp(const Node& node) {
-  return node.target().isa == Isa::kDsp && HasWordOfChannels(node);
+  return node.target().has_dsp() && HasWordOfChannels(node);
 }
 
 }  // namespace
 
 bool PrepareAveragePoolInt8(Node& node) {
+  const NamedKernel own = ReplacementFor<portable::AveragePoolInt8>(node);
+  if (own.function != nullptr) return PrepareIntegerPool(node, own);
   return PrepareIntegerPool(node, UsesDsp(node) ? MIDGE_KERNEL(dsp::AveragePoolInt8)
                                                 : MIDGE_KERNEL(portable::AveragePoolInt8));
 }
@@ -79,6 +82,8 @@ bool PrepareAveragePoolFloat32(Node& node) {
 }
 
 bool PrepareMaxPoolInt8(Node& node) {
+  const NamedKernel own = ReplacementFor<portable::MaxPoolInt8>(node);
+  if (own.function != nullptr) return PrepareIntegerPool(node, own);
   return PrepareIntegerPool(
       node, UsesDsp(node) ? MIDGE_KERNEL(dsp::MaxPoolInt8) : MIDGE_KERNEL(portable::MaxPoolInt8));
 }

@@ -82,7 +82,7 @@ bool PrepareResizeNearest(Node& node) {
 
 bool PrepareResizeBilinearInt8(Node& node) {
   const bool by_words =
-      node.target().isa == Isa::kDsp && node.input(0).last_dim() >= dsp::kMinResizeChannels;
+      node.target().has_dsp() && node.input(0).last_dim() >= dsp::kMinResizeChannels;
   return PrepareResize(
       node,
       by_words ? MIDGE_KERNEL(dsp::ResizeBilinearInt8) : MIDGE_KERNEL(portable::ResizeBilinearInt8),

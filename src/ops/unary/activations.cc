@@ -99,7 +99,7 @@ bool PrepareHardSwishBytes(Node& node) {
   if (params.output.shift > 0) {
     return node.Fail(Reason::kScaleRatio, operands.output, 0, params.output.shift);
   }
-  const bool tuned = node.target().isa == Isa::kDsp && dsp::CanHardSwish(params);
+  const bool tuned = node.target().has_dsp() && dsp::CanHardSwish(params);
   return operands.EmitMap(
       node, tuned ? MIDGE_KERNEL(dsp::HardSwishInt8) : MIDGE_KERNEL(portable::HardSwishBytes),
       params);

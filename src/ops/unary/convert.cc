@@ -20,7 +20,7 @@ bool PrepareQuantizeFloat32(Node& node) {
   const Tensor& output = operands.output;
   MIDGE_TRY(node.RequireQuantized(output));
   NamedKernel kernel = MIDGE_KERNEL(portable::Quantize);
-  if (node.target().isa == Isa::kDsp && dsp::CanQuantize(output.scale)) {
+  if (node.target().has_dsp() && dsp::CanQuantize(output.scale)) {
     if (output.type == Type::kInt8) kernel = MIDGE_KERNEL(dsp::QuantizeInt8);
     if (output.type == Type::kInt16) kernel = MIDGE_KERNEL(dsp::QuantizeInt16);
   }

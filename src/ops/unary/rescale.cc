@@ -36,7 +36,7 @@ MIDGE_NOINLINE bool FillParams(Node& node, const UnaryOperands& operands, bool i
 
 NamedKernel ChooseLinear(const Node& node, const RescaleParams& params) {
   using portable::Integer;
-  if (node.target().isa == Isa::kDsp && dsp::CanRequantize(params.scale)) {
+  if (node.target().has_dsp() && dsp::CanRequantize(params.scale)) {
     const bool from8 = params.input_type == Integer::kInt8;
     if (from8 || params.input_type == Integer::kInt16) {
       if (params.output_type == Integer::kInt8) {

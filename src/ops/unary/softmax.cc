@@ -70,7 +70,7 @@ bool PrepareSoftmaxBytes(Node& node) {
   UnaryOperands operands(node);
   portable::SoftmaxParams params;
   MIDGE_TRY(FillBytesParams(node, operands, params));
-  if (node.target().isa != Isa::kDsp) {
+  if (!node.target().has_dsp()) {
     return EmitRows(node, operands, MIDGE_KERNEL(portable::SoftmaxBytes), params);
   }
   // Working in place saves as much arena as the table takes.

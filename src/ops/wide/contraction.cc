@@ -20,7 +20,7 @@ struct Choice {
   Ref input_scales = Ref::kAbsent;
 };
 
-MIDGE_INLINE bool HasDsp(const Node& node) { return node.target().isa == Isa::kDsp; }
+MIDGE_INLINE bool HasDsp(const Node& node) { return node.target().has_dsp(); }
 
 bool EmitKernel(Node& node, ContractionDraft& draft, const Choice& choice) {
   const Layer& layer = draft.layer;
