@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+
 from support import (
     Case,
     Model,
@@ -132,10 +133,10 @@ def int16(rng, name):
     # Near these two powers of two, TFLM takes the scale as the power itself.
     near_power = Quant(2.0 ** (between(rng, -12, -11) + rng.uniform(-0.002, 0.002)))
     quant = near_power if chance(rng, 0.4) else random_quant(rng, "int16")
-    output = PRESCRIBED.get((name, "int16"), random_quant(rng, "int16"))
-    return unary(
-        name, [between(rng, 1, 300)], "int16", quant, None, output, **options_for(rng, name)
-    )
+    # Powers of two keep the ratios exact: TFLM 90b983c2 forms them in float, the wheel in double.
+    output = PRESCRIBED.get((name, "int16"), Quant(2.0 ** between(rng, -15, -11)))
+    options = {"alpha": 2.0 ** between(rng, -6, 1)} if name == "LEAKY_RELU" else {}
+    return unary(name, [between(rng, 1, 300)], "int16", quant, None, output, **options)
 
 
 @case(name=["ABS", "NEG"], dtype=["int32", "int64"])
@@ -302,6 +303,13 @@ def test_rsqrt_forms_its_scale_in_float():
     """As TFLM 90b983c2 does. In double, as in the wheel, this result is 416."""
     m = unary("RSQRT", [1], "int16", Quant(1e-3), None, Quant(1e-3))
     assert run_midge(m, [np.array([[5793]], np.int16)])[0].tolist() == [[415]]
+
+
+@pytest.mark.parametrize("name", ["RELU", "ABS", "LEAKY_RELU"])
+def test_the_ratio_of_scales_is_formed_in_float(name):
+    """As TFLM 90b983c2 does. In double, as in the wheel, this result is 20033."""
+    m = unary(name, [1], "int16", Quant(0.00015586456), None, Quant(4.6097663e-05))
+    assert run_midge(m, [np.array([[5925]], np.int16)])[0].tolist() == [[20034]]
 
 
 def test_every_float16():

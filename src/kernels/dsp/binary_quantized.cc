@@ -4,6 +4,13 @@
 #include "kernels/dsp/simd.h"
 #include "kernels/portable/broadcast.h"
 
+// The loops take twelve registers and two memory operands, which only an optimising GCC can give.
+#if MIDGE_DSP_ASM && defined(__OPTIMIZE__) && !defined(__clang__)
+#define MIDGE_BINARY_ASM 1
+#else
+#define MIDGE_BINARY_ASM 0
+#endif
+
 namespace midge::dsp {
 namespace {
 
@@ -70,7 +77,7 @@ Outcome AddInt8Row(Call& call, const Row& row) {
   const auto* b = static_cast<const int8_t*>(row.second);
   auto* output = static_cast<int8_t*>(row.output);
   const int8_t* const end = output + row.count;
-#if MIDGE_DSP_ASM
+#if MIDGE_BINARY_ASM
   uint32_t x = row.count;
   uint32_t y;
   // The count's two low bits choose where to enter the unrolled loop.
@@ -114,7 +121,7 @@ Outcome MulInt8Row(Call& call, const Row& row) {
   const auto* b = static_cast<const int8_t*>(row.second);
   auto* output = static_cast<int8_t*>(row.output);
   uint32_t singles = row.count;
-#if MIDGE_DSP_ASM
+#if MIDGE_BINARY_ASM
   if (singles >= 4) {
     const int8_t* const end = output + (singles & ~3U);
     int32_t even_a, odd_a, even_b, odd_b, y;
@@ -152,6 +159,7 @@ Outcome MulInt8Row(Call& call, const Row& row) {
 
 #undef MIDGE_ADD_ONE
 #undef MIDGE_STORE
+#undef MIDGE_BINARY_ASM
 
 // An input less its zero point, times `factor`, which holds the headroom and the doubling.
 MIDGE_INLINE int32_t Align(int32_t value, int32_t factor, InputScale scale, int32_t base) {

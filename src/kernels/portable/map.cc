@@ -31,8 +31,11 @@ Outcome LookUp(Call& call) {
   for (uint32_t single = count % 4; single != 0; --single) *output++ = table[*input++];
   if (output == end) return Outcome::kDone;
   do {
-    // Loads in a row overlap in the pipeline.
-    const uint8_t keys[] = {input[0], input[1], input[2], input[3]};
+    uint32_t keys[] = {input[0], input[1], input[2], input[3]};
+#if defined(__GNUC__)
+    // Keeps these loads ahead of those that depend on them, so that all overlap in the pipeline.
+    __asm__("" : "+r"(keys[0]), "+r"(keys[1]), "+r"(keys[2]), "+r"(keys[3]));
+#endif
     const uint8_t values[] = {table[keys[0]], table[keys[1]], table[keys[2]], table[keys[3]]};
     output[0] = values[0];
     output[1] = values[1];
