@@ -17,6 +17,11 @@ struct DepthwiseShape {
   uint32_t output_channels;
 };
 
+// Whether four neighbouring input channels can feed four neighbouring outputs.
+inline bool HasFourLanes(const DepthwiseShape& shape) {
+  return shape.input_channels == shape.output_channels && shape.input_channels >= 4;
+}
+
 // The zero points and the range of an integer layer.
 struct DepthwiseLevels {
   int16_t input_zero_point;

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 import pytest
+
 from support import (
     HYBRID,
     Case,
@@ -133,6 +134,15 @@ def depthwise_large_window(rng, dtype, stride):
         stride=(stride, stride),
         channels=between(rng, 2, 9),
     )
+
+
+@case
+def depthwise_few_outputs(rng):
+    """Long strides, or a window as large as its image."""
+    size = pair(rng, 4, 12)
+    whole = {"taps": size, "padding": "VALID"}
+    strided = {"taps": pair(rng, 1, 5), "stride": pair(rng, 3, 5), "dilation": pair(rng, 1, 3)}
+    return depthwise(rng, size=size, channels=between(rng, 4, 11), **pick(rng, [whole, strided]))
 
 
 @case
@@ -292,6 +302,25 @@ def pooling(rng, name, dtype):
     return with_oracle(rng, m, dtype != "uint8")
 
 
+@case(name=["AVERAGE_POOL_2D", "MAX_POOL_2D"])
+def pooling_large_window(rng, name):
+    return pool(rng, name, "int8", pair(rng, 5, 14), pair(rng, 3, 8))
+
+
+@case
+def average_of_every_sum(rng):
+    count = pick(rng, [2, 4, 6, 30, 32, between(rng, 1, 33)])
+    sums = np.arange(-128 * count, 127 * count + 1)
+    sums = np.resize(sums, -(-len(sums) // 4) * 4).reshape(-1, 1, 4)
+    # Splits each sum into `count` values that differ by at most 1.
+    image = ((sums + np.arange(count).reshape(1, -1, 1)) // count).astype(np.int8)
+    m = Model()
+    x = m.input([1, *image.shape], "int8", Quant(1.0))
+    window = {"stride_w": 1, "stride_h": 1, "filter_width": count, "filter_height": 1}
+    m.op("AVERAGE_POOL_2D", [x], m.like(x, [1, *sums.shape]), padding="VALID", **window)
+    return Case(m, [image[None, None]])
+
+
 @case
 def l2_pooling(rng):
     return pool(rng, "L2_POOL_2D", "float32", pair(rng, 1, 9), pair(rng, 1, 5))
@@ -357,7 +386,7 @@ def resizing(rng, name, dtype):
 def resizing_by_words(rng):
     """Doubling puts many results halfway between two values."""
     height, width = pair(rng, 4, 12)
-    shape = [between(rng, 1, 2), height, width, between(rng, 4, 14)]
+    shape = [between(rng, 1, 2), height, width, between(rng, 7, 14)]
     half = chance(rng)
     return resize(
         rng, "RESIZE_BILINEAR", "int8", shape, (2 * height, 2 * width), half_pixel_centers=half

@@ -12,7 +12,6 @@ struct Lanes {
   float a, b, c, d;
 };
 
-// Addresses are numbers here, because a walk ends past its buffer.
 MIDGE_INLINE Lanes LoadLanes(uintptr_t address) {
   const auto* values = reinterpret_cast<const float*>(address);
   return {values[0], values[1], values[2], values[3]};
@@ -26,36 +25,24 @@ MIDGE_INLINE void Settle([[maybe_unused]] Lanes& lanes) {
 #endif
 }
 
-// A DepthwisePixel's walk in bytes.
-struct Walk {
-  uintptr_t first;
-  uintptr_t step;
-  uintptr_t row_skip;
-};
-
-MIDGE_INLINE Walk InBytes(const float* base, const portable::DepthwisePixel::Walk& walk) {
-  // A skip may be negative.
-  const auto skip = static_cast<uintptr_t>(static_cast<int32_t>(walk.row_skip));
-  return {reinterpret_cast<uintptr_t>(base) + uintptr_t{walk.first} * sizeof(float),
-          uintptr_t{walk.step} * sizeof(float), skip * sizeof(float)};
-}
-
 MIDGE_NOINLINE void ComputePixel(const Call& call, const portable::DepthwisePixel& pixel) {
   const auto& params = call.params<DepthwiseFloatParams>();
-  const Walk input = InBytes(call.operand<const float>(kInput), pixel.input);
-  const Walk filter = InBytes(call.operand<const float>(kFilter), pixel.filter);
+  const auto& input = pixel.input;
+  const auto& filter = pixel.filter;
   const auto bias = reinterpret_cast<uintptr_t>(call.operand<const float>(kBias));
-  const auto output = reinterpret_cast<uintptr_t>(call.operand<float>(kOutput) + pixel.output);
+  const auto output = reinterpret_cast<uintptr_t>(pixel.output);
   const float low = params.min;
   const float high = params.max;
   // From the last four channels down. The first four may repeat some.
   for (uint32_t offset = params.shape.output_channels * uint32_t{sizeof(float)}; offset != 0;) {
     offset -= Min<uint32_t>(offset, sizeof(Lanes));
     Lanes sums = bias != 0 ? LoadLanes(bias + offset) : Lanes{0, 0, 0, 0};
-    uintptr_t value = input.first + offset;
-    uintptr_t weight = filter.first + offset;
+    uintptr_t value_row = input.first + offset;
+    uintptr_t weight_row = filter.first + offset;
     if (uint32_t rows = pixel.rows; rows != 0) {
       do {
+        uintptr_t value = value_row;
+        uintptr_t weight = weight_row;
         uint32_t columns = pixel.columns;
         do {
           Lanes values = LoadLanes(value);
@@ -69,8 +56,8 @@ MIDGE_NOINLINE void ComputePixel(const Call& call, const portable::DepthwisePixe
           value += input.step;
           weight += filter.step;
         } while (--columns != 0);
-        value += input.row_skip;
-        weight += filter.row_skip;
+        value_row += input.row_step;
+        weight_row += filter.row_step;
       } while (--rows != 0);
     }
     auto* results = reinterpret_cast<float*>(output + offset);
@@ -85,7 +72,7 @@ MIDGE_NOINLINE void ComputePixel(const Call& call, const portable::DepthwisePixe
 
 Outcome DepthwiseFloat32(Call& call) {
   for (uint32_t index = call.begin; index < call.end; ++index) {
-    ComputePixel(call, portable::DepthwisePixel(call.params<DepthwiseShape>(), index));
+    ComputePixel(call, portable::DepthwisePixel(call, index, sizeof(float), sizeof(float)));
   }
   return Outcome::kDone;
 }

@@ -7,10 +7,7 @@
 
 namespace midge::dsp {
 
-inline bool TakesFloatLayer(const DepthwiseShape& shape) {
-  return shape.input_channels == shape.output_channels && shape.input_channels >= 4;
-}
-
+// The shape must HasFourLanes.
 Outcome DepthwiseFloat32(Call& call);
 
 }  // namespace midge::dsp

@@ -46,7 +46,7 @@ void BlendWords(const portable::Corners& corners, uint8_t* output) {
 }  // namespace
 
 Outcome ResizeBilinearInt8(Call& call) {
-  return portable::Resize(call, portable::LocateInSteps, BlendWords);
+  return portable::ResizeBilinear(call, portable::LocateInSteps, BlendWords);
 }
 
 }  // namespace midge::dsp

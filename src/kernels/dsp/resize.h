@@ -8,7 +8,8 @@
 
 namespace midge::dsp {
 
-inline constexpr uint32_t kMinResizeChannels = 4;
+// Whether whole words cover a pixel with little left over.
+constexpr bool ResizesByWords(uint32_t channels) { return channels >= 7 || channels == 4; }
 
 Outcome ResizeBilinearInt8(Call& call);
 

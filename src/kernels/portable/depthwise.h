@@ -15,21 +15,22 @@ Outcome DepthwiseFloat32(Call& call);
 // Float activations and int8 weights.
 Outcome DepthwiseHybrid(Call& call);
 
-// Where one output pixel's window lies, in elements from channel 0. Its sums wrap.
+// Where the taps of one output pixel lie that are inside the image, for channel 0.
 struct DepthwisePixel {
+  // Addresses are numbers here, because a walk ends past its buffer.
   struct Walk {
-    uint32_t first;
-    uint32_t step;
-    uint32_t row_skip;  // From a step past one row's last tap to the next row's first.
+    uintptr_t first;
+    uintptr_t step;
+    uintptr_t row_step;
   };
 
-  DepthwisePixel(const DepthwiseShape& shape, uint32_t index);
+  DepthwisePixel(const Call& call, uint32_t index, uint32_t value_bytes, uint32_t weight_bytes);
 
-  uint32_t rows;  // Of taps inside the image; 0 if there are none.
+  uint32_t rows;  // 0 if there are no such taps.
   uint32_t columns;
   Walk input;
   Walk filter;
-  uint32_t output;
+  uint8_t* output;
 };
 
 // One channel's bias beside int16; 0 if `bias` is null.

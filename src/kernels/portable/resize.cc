@@ -22,21 +22,21 @@ MIDGE_INLINE Neighbours NeighboursOf(const ResizeAxis& axis, int32_t whole, bool
           static_cast<uint32_t>(Min(whole + (has_fraction ? 1 : 0), axis.input - 1)), weight};
 }
 
-float CentreOffset(const ResizeParams& params) { return params.half_pixel_centers != 0 ? 0.5F : 0; }
-
-float Scaled(const ResizeParams& params, const ResizeAxis& axis, int32_t index) {
-  return Unfused((static_cast<float>(index) + CentreOffset(params)) * axis.scale);
+MIDGE_INLINE float CentreOffset(const ResizeParams& params) {
+  return params.half_pixel_centers != 0 ? 0.5F : 0;
 }
 
-Neighbours LocateNearest(const ResizeParams& params, const ResizeAxis& axis, int32_t index) {
-  const float position = Scaled(params, axis, index);
-  const auto whole = static_cast<int32_t>(position);
-  const bool rounds_up = params.align_corners != 0 && position - static_cast<float>(whole) >= 0.5F;
-  return NeighboursOf(axis, whole + (rounds_up ? 1 : 0), false, 0);
+// Doubling the scale is exact, and turns rounding into a sum of integers.
+MIDGE_INLINE uint32_t NearestOf(const ResizeParams& params, const ResizeAxis& axis,
+                                uint32_t index) {
+  const float halves = (static_cast<float>(index) + CentreOffset(params)) * (2 * axis.scale);
+  const int32_t nearest = (static_cast<int32_t>(halves) + params.align_corners) >> 1;
+  return static_cast<uint32_t>(Min(nearest, axis.input - 1));
 }
 
 Neighbours LocateExactly(const ResizeParams& params, const ResizeAxis& axis, int32_t index) {
-  const float position = Max(Scaled(params, axis, index) - CentreOffset(params), 0.0F);
+  const float scaled = Unfused((static_cast<float>(index) + CentreOffset(params)) * axis.scale);
+  const float position = Max(scaled - CentreOffset(params), 0.0F);
   const auto whole = static_cast<int32_t>(position);
   const float fraction = position - static_cast<float>(whole);
   return NeighboursOf(axis, whole, fraction > 0, SameBits<int32_t>(fraction));
@@ -48,10 +48,6 @@ Neighbours LocateExactlyInUnits(const ResizeParams& params, const ResizeAxis& ax
   const auto halves = static_cast<int32_t>(SameBits<float>(neighbours.weight) * (2 * kResizeUnit));
   neighbours.weight = (halves + 1) / 2;
   return neighbours;
-}
-
-void CopyPixel(const Corners& corners, uint8_t* output) {
-  CopyBytes(output, corners.top_left, corners.bytes);
 }
 
 // Each output is finish(the weighted sum of its corners); `one` is the sum of two weights.
@@ -97,7 +93,7 @@ Neighbours LocateInSteps(const ResizeParams& params, const ResizeAxis& axis, int
   return NeighboursOf(axis, position >> kResizeBits, fraction != 0, fraction);
 }
 
-Outcome Resize(const Call& call, Locate locate, Blend blend) {
+Outcome ResizeBilinear(const Call& call, Locate locate, Blend blend) {
   const auto& params = call.params<ResizeParams>();
   const auto width = static_cast<uint32_t>(params.x.output);
   const auto height = static_cast<uint32_t>(params.y.output);
@@ -124,20 +120,50 @@ Outcome Resize(const Call& call, Locate locate, Blend blend) {
   return Outcome::kDone;
 }
 
-Outcome ResizeNearest(Call& call) { return Resize(call, LocateNearest, CopyPixel); }
+Outcome ResizeNearest(Call& call) {
+  const auto& params = call.params<ResizeParams>();
+  const auto width = static_cast<uint32_t>(params.x.output);
+  const auto height = static_cast<uint32_t>(params.y.output);
+  const uint32_t bytes = params.pixel_bytes;
+  uint8_t* output = call.operand<uint8_t>(1) + call.begin * bytes;
+  const uint8_t* previous_source = nullptr;  // Of the row just before, if it was done whole.
+  for (uint32_t pixel = call.begin; pixel < call.end;) {
+    const uint32_t row = pixel / width;
+    const uint32_t first = pixel % width;
+    const uint32_t count = Min(width - first, call.end - pixel);
+    const uint32_t source_row = row / height * static_cast<uint32_t>(params.y.input) +
+                                NearestOf(params, params.y, row % height);
+    const uint8_t* source =
+        call.operand<const uint8_t>(0) + source_row * static_cast<uint32_t>(params.x.input) * bytes;
+    if (source == previous_source) {
+      CopyBytes(output, output - width * bytes, count * bytes);
+    } else {
+      for (uint32_t column = 0; column < count; ++column) {
+        CopyBytes(output + column * bytes,
+                  source + NearestOf(params, params.x, first + column) * bytes, bytes);
+      }
+    }
+    previous_source = first == 0 ? source : nullptr;
+    output += count * bytes;
+    pixel += count;
+  }
+  return Outcome::kDone;
+}
 
 Outcome ResizeBilinearInt8(Call& call) {
-  return Resize(call, LocateInSteps, BlendIntegers<int8_t, int32_t>);
+  return ResizeBilinear(call, LocateInSteps, BlendIntegers<int8_t, int32_t>);
 }
 
 Outcome ResizeBilinearUint8(Call& call) {
-  return Resize(call, LocateExactlyInUnits, BlendIntegers<uint8_t, int32_t>);
+  return ResizeBilinear(call, LocateExactlyInUnits, BlendIntegers<uint8_t, int32_t>);
 }
 
 Outcome ResizeBilinearInt16(Call& call) {
-  return Resize(call, LocateInSteps, BlendIntegers<int16_t, int64_t>);
+  return ResizeBilinear(call, LocateInSteps, BlendIntegers<int16_t, int64_t>);
 }
 
-Outcome ResizeBilinearFloat32(Call& call) { return Resize(call, LocateExactly, BlendFloats); }
+Outcome ResizeBilinearFloat32(Call& call) {
+  return ResizeBilinear(call, LocateExactly, BlendFloats);
+}
 
 }  // namespace midge::portable

@@ -56,8 +56,8 @@ struct Corners {
 using Locate = Neighbours (*)(const ResizeParams& params, const ResizeAxis& axis, int32_t index);
 using Blend = void (*)(const Corners& corners, uint8_t* output);
 
-// The loop of all these kernels, and the positions of the signed integer ones.
-Outcome Resize(const Call& call, Locate locate, Blend blend);
+// The loop of the bilinear kernels, and the positions of the signed integer ones.
+Outcome ResizeBilinear(const Call& call, Locate locate, Blend blend);
 Neighbours LocateInSteps(const ResizeParams& params, const ResizeAxis& axis, int32_t index);
 
 }  // namespace midge::portable

@@ -20,7 +20,7 @@ MIDGE_NOINLINE bool ReadFilterScales(Node& node, DepthwiseFloatParams& params, R
   return true;
 }
 
-// `tuned` is for the shapes that dsp::TakesFloatLayer.
+// `tuned` is for the shapes with four lanes.
 bool PrepareFloat(Node& node, NamedKernel plain, NamedKernel tuned) {
   DepthwiseLayer layer(node);
   DepthwiseFloatParams params;
@@ -34,7 +34,7 @@ bool PrepareFloat(Node& node, NamedKernel plain, NamedKernel tuned) {
   params.min = range.min;
   params.max = range.max;
   AllowDepthwiseOverlap(node, layer, shape, shape.output_channels);
-  const bool fast = dsp::TakesFloatLayer(shape);
+  const bool fast = HasFourLanes(shape);
   return node.Emit(fast ? tuned : plain, params, layer.input, layer.output, layer.filter,
                    layer.bias, scales);
 }

@@ -3,6 +3,7 @@
 
 #include <stddef.h>
 
+#include "kernels/dsp/depthwise_by_pixel.h"
 #include "kernels/portable/depthwise.h"
 #include "ops/isa_rules.h"
 #include "ops/quantization.h"
@@ -34,14 +35,19 @@ MIDGE_INLINE bool Check(Node& node, IntegerDepthwise& layer) {
   return CheckDepthwise(node, layer, layer.params.shape) && ReadLevels(node, layer);
 }
 
-MIDGE_NOINLINE bool EmitPortable(Node& node, NamedKernel kernel, const IntegerDepthwise& layer) {
+MIDGE_NOINLINE bool EmitPixelwise(Node& node, NamedKernel kernel, const IntegerDepthwise& layer,
+                                  Ref scales) {
   static_assert(offsetof(dsp::TiledDepthwiseParams, tiling) == sizeof(DepthwiseIntegerParams));
   const uint32_t channels = layer.params.shape.output_channels;
   AllowDepthwiseOverlap(node, layer, layer.params.shape, channels);
-  const Ref operands[] = {layer.input, layer.output, layer.filter, layer.bias,
-                          layer.scales.NewTable(node, channels)};
+  const Ref operands[] = {layer.input, layer.output, layer.filter, layer.bias, scales};
   return node.EmitStep(kernel, &layer.params, operands,
                        {sizeof(DepthwiseIntegerParams), sizeof operands / sizeof(Ref)});
+}
+
+MIDGE_INLINE bool EmitPortable(Node& node, NamedKernel kernel, const IntegerDepthwise& layer) {
+  return EmitPixelwise(node, kernel, layer,
+                       layer.scales.NewTable(node, layer.params.shape.output_channels));
 }
 
 MIDGE_NOINLINE Ref NewCompactScales(Node& node, const IntegerDepthwise& layer) {
@@ -67,16 +73,15 @@ MIDGE_NOINLINE bool AllNudgesAreExact(const IntegerDepthwise& layer) {
   return true;
 }
 
-// Whether a tiled kernel takes a layer of int8 or uint8.
-MIDGE_INLINE bool ChooseByteTiling(const Node& node, IntegerDepthwise& layer) {
+// ChooseTiling, for int8 or uint8.
+MIDGE_INLINE uint32_t ChooseByteTiling(const Node& node, IntegerDepthwise& layer) {
   DepthwiseLevels& levels = layer.params.levels;
   const bool negatives_clamp = levels.min >= levels.output_zero_point;
   const uint8_t max_3x3_stride = negatives_clamp || AllNudgesAreExact(layer) ? 2 : 0;
-  if (!ChooseTiling({sizeof(int8_t), max_3x3_stride, node.target().goal, false}, layer.params)) {
-    return false;
-  }
-  levels.nudge = Is3x3(layer.params.tiling) && !negatives_clamp;
-  return true;
+  const uint32_t cost =
+      ChooseTiling({sizeof(int8_t), max_3x3_stride, node.target().goal, false}, layer.params);
+  levels.nudge = cost != kUnusableTiling && Is3x3(layer.params.tiling) && !negatives_clamp;
+  return cost;
 }
 
 // `unpacked` stands in for the model's filter, unless it is absent.
@@ -88,11 +93,15 @@ bool PrepareInt8(Node& node, Ref unpacked) {
   if (node.target().has_dsp() && layer.scales.FitFastScales()) {
     const Packing packing = PackDepthwise(node, layer);
     if (packing != Packing::kDeclined) return packing == Packing::kEmitted;
-    if (ChooseByteTiling(node, layer)) {
+    if (ChooseByteTiling(node, layer) < ByPixelCost(layer.params.shape)) {
       return EmitTiledDepthwise(node,
                                 Is3x3(layer.params.tiling) ? MIDGE_KERNEL(dsp::Depthwise3x3Int8)
                                                            : MIDGE_KERNEL(dsp::DepthwiseInt8),
                                 layer, NewCompactScales(node, layer));
+    }
+    if (HasFourLanes(layer.params.shape)) {
+      return EmitPixelwise(node, MIDGE_KERNEL(dsp::DepthwiseByPixelInt8), layer,
+                           layer.scales.NewFastTable(node, layer.params.shape.output_channels));
     }
   }
   return EmitPortable(node, MIDGE_KERNEL(portable::DepthwiseInt8), layer);
@@ -130,7 +139,8 @@ bool PrepareDepthwiseUint8(Node& node) {
   IntegerDepthwise layer(node);
   MIDGE_TRY(Check(node, layer));
   layer.scales.RoundAsDense();
-  if (node.target().has_dsp() && layer.scales.FitFastScales() && ChooseByteTiling(node, layer)) {
+  if (node.target().has_dsp() && layer.scales.FitFastScales() &&
+      ChooseByteTiling(node, layer) < PortableCost(layer.params.shape)) {
     DepthwiseLevels& levels = layer.params.levels;
     levels.output_zero_point = static_cast<int16_t>(levels.output_zero_point + INT8_MIN);
     levels.min = static_cast<int16_t>(levels.min + INT8_MIN);
@@ -152,10 +162,11 @@ bool PrepareDepthwiseInt16(Node& node) {
   }
   // TFLM ignores the zero points of this form.
   layer.params.levels.input_zero_point = 0;
-  const Window& window = layer.params.shape.window;
+
   if (node.target().has_dsp() && shift <= dsp::kMaxInt16Shift &&
-      window.y.taps * window.x.taps <= int32_t{dsp::kMaxInt16Taps} &&
-      ChooseTiling({sizeof(int16_t), 1, node.target().goal, false}, layer.params)) {
+      TapsOf(layer.params.shape) <= dsp::kMaxInt16Taps &&
+      ChooseTiling({sizeof(int16_t), 1, node.target().goal, false}, layer.params) <
+          PortableCost(layer.params.shape)) {
     return EmitTiledDepthwise(node,
                               Is3x3(layer.params.tiling) ? MIDGE_KERNEL(dsp::Depthwise3x3Int16)
                                                          : MIDGE_KERNEL(dsp::DepthwiseInt16),

@@ -88,7 +88,8 @@ Packing PackDepthwise(Node& node, IntegerDepthwise& layer) {
                      (layer.bias == Ref::kAbsent || SpaceOf(layer.bias) == kModelSpace);
   if (!target.compiled || !known || levels.min < levels.output_zero_point ||
       !RepaysItsFlash(target.goal, shape.window) ||
-      !ChooseTiling({sizeof(int8_t), 2, target.goal, true}, layer.params) || !Is3x3(tiling)) {
+      ChooseTiling({sizeof(int8_t), 2, target.goal, true}, layer.params) >= ByPixelCost(shape) ||
+      !Is3x3(tiling)) {
     return Packing::kDeclined;
   }
   const RecordMaker maker(node, layer);

@@ -1,19 +1,15 @@
 #include "ops/spatial/depthwise_tiling.h"
 
-#include "ops/matrix/window.h"
-
 namespace midge {
 namespace {
 
 using dsp::DepthwiseTiling;
 
-// Past these limits a layer takes the portable kernel. They keep every size below in range.
+// Past these limits a layer takes another kernel. They keep every size below in range.
 constexpr int32_t kMaxSpan = 256;
 constexpr int32_t kMaxStride = 16;
 constexpr uint32_t kMaxScratch = 4096;
 constexpr uint32_t kMaxTileSide = 120;
-
-constexpr uint32_t kUnusable = UINT32_MAX;
 
 constexpr uint32_t DivideUp(uint32_t value, uint32_t divisor) {
   return (value + divisor - 1) / divisor;
@@ -28,20 +24,15 @@ constexpr uint8_t LanesOf(const DepthwiseTiling& tiling) { return tiling.value_b
 MIDGE_NOINLINE uint32_t ScratchBudget(const DepthwiseShape& shape, TilingRules rules) {
   constexpr uint32_t kLeast = 384;
   if (rules.goal == Goal::kSpeed) return kMaxScratch;
-  const uint32_t most = rules.goal == Goal::kRam ? 768 : 2304;
   const auto& [y, x] = shape.window;
-  const uint32_t input_pixel = shape.input_channels * rules.value_bytes;
-  const uint32_t output_pixel = shape.output_channels * rules.value_bytes;
-  const uint32_t input = Unsigned(y.input * x.input) * input_pixel;
-  const uint32_t output = Unsigned(y.output * x.output) * output_pixel;
-  const uint32_t lead = WindowLead(shape.window, 1, input_pixel, output_pixel);
-  const uint32_t saved =
-      TilesMayOverlap(shape) ? Min(input, output - Min(lead, output)) : Min(input, output) / 4;
-  return Min(kLeast + saved / 4 * 3, most);
+  const uint32_t input_bytes =
+      Unsigned(y.input * x.input) * shape.input_channels * rules.value_bytes;
+  const uint32_t share = input_bytes / 4 * (TilesMayOverlap(shape) ? 3 : 1);
+  return Min<uint32_t>(kLeast + share, rules.goal == Goal::kRam ? 768 : 2304);
 }
 
-// Lays out the scratch for the tiling's rows, columns and direction. Returns its size, and sets
-// `cost` to an estimate of a Cortex-M4's cycles for one output.
+// Lays out the scratch for the tiling's rows, columns and direction. Returns its size, and sets its
+// cost.
 uint32_t LayOut(const Window& window, bool packed, DepthwiseTiling& tiling, uint32_t& cost) {
   const bool transposed = tiling.transposed != 0;
   const WindowAxis& along = transposed ? window.y : window.x;
@@ -78,7 +69,7 @@ uint32_t LayOut(const Window& window, bool packed, DepthwiseTiling& tiling, uint
 uint32_t FitTiles(const Window& window, uint32_t budget, TilingRules rules,
                   DepthwiseTiling& tiling) {
   const WindowAxis& along = tiling.transposed != 0 ? window.y : window.x;
-  if (along.stride > 2) return kUnusable;
+  if (along.stride > 2) return kUnusableTiling;
   const bool is_3x3 = window.x.taps == 3 && window.y.taps == 3 && along.dilation == 1 &&
                       along.stride <= rules.max_3x3_stride;
   const int32_t segment_span = is_3x3 ? 3 : along.stride == 2 ? 4 : 5;
@@ -105,7 +96,7 @@ uint32_t FitTiles(const Window& window, uint32_t budget, TilingRules rules,
     } else if (columns > dsp::kBlockOutputs) {
       columns = (dsp::BlocksFor(columns) - 1) * dsp::kBlockOutputs;
     } else {
-      return bytes <= kMaxScratch ? cost : kUnusable;
+      return bytes <= kMaxScratch ? cost : kUnusableTiling;
     }
   }
 }
@@ -116,10 +107,10 @@ bool WithinLimits(const WindowAxis& axis) {
 
 }  // namespace
 
-bool ChooseTiling(TilingRules rules, dsp::TiledDepthwiseParams& params) {
+uint32_t ChooseTiling(TilingRules rules, dsp::TiledDepthwiseParams& params) {
   const DepthwiseShape& shape = params.shape;
   const Window& window = shape.window;
-  if (!WithinLimits(window.x) || !WithinLimits(window.y)) return false;
+  if (!WithinLimits(window.x) || !WithinLimits(window.y)) return kUnusableTiling;
   const uint32_t budget = ScratchBudget(shape, rules);
   DepthwiseTiling& tiling = params.tiling;
   tiling.value_bytes = rules.value_bytes;
@@ -129,21 +120,16 @@ bool ChooseTiling(TilingRules rules, dsp::TiledDepthwiseParams& params) {
   tiling.planes = by_words ? lanes : 1;
 
   tiling.transposed = 1;
-  uint32_t cost = FitTiles(window, budget, rules, tiling);
+  const uint32_t cost = FitTiles(window, budget, rules, tiling);
   tiling.transposed = 0;
   const uint32_t upright_cost = FitTiles(window, budget, rules, tiling);
   // Lines down columns do badly on a range of few rows, which wide or streamed layers may get.
   const uint32_t handicap = upright_cost / (rules.goal == Goal::kRam ? 2
                                             : window.x.output >= 12  ? 4
                                                                      : 16);
-  if (cost < upright_cost - handicap) {
-    tiling.transposed = 1;
-    FitTiles(window, budget, rules, tiling);
-  } else {
-    cost = upright_cost;
-  }
-  const uint32_t portable_cost = 14 * Unsigned(window.x.taps * window.y.taps) + 160;
-  return cost < portable_cost;
+  if (cost >= upright_cost - handicap) return upright_cost;
+  tiling.transposed = 1;
+  return FitTiles(window, budget, rules, tiling);
 }
 
 }  // namespace midge

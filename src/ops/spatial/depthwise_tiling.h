@@ -16,9 +16,22 @@ struct TilingRules {
   bool packed;  // The records lie in a table.
 };
 
-// Fills params.tiling from params.shape, whose output must have been produced. Returns false if the
-// tiled kernels cannot take the layer, or would be slower than the portable one.
-bool ChooseTiling(TilingRules rules, dsp::TiledDepthwiseParams& params);
+// A cost is an estimate of a Cortex-M4's cycles for one output.
+inline constexpr uint32_t kUnusableTiling = UINT32_MAX;
+
+// Fills params.tiling from params.shape, whose output must have been produced, and returns its
+// cost.
+uint32_t ChooseTiling(TilingRules rules, dsp::TiledDepthwiseParams& params);
+
+inline uint32_t TapsOf(const DepthwiseShape& shape) {
+  return static_cast<uint32_t>(shape.window.y.taps * shape.window.x.taps);
+}
+
+// The costs of the other kernels: the portable ones, and the best for int8 that has no tiles.
+inline uint32_t PortableCost(const DepthwiseShape& shape) { return 15 * TapsOf(shape) + 180; }
+inline uint32_t ByPixelCost(const DepthwiseShape& shape) {
+  return HasFourLanes(shape) ? 6 * TapsOf(shape) + 45 : PortableCost(shape);
+}
 
 inline bool Is3x3(const dsp::DepthwiseTiling& tiling) { return tiling.records > 1; }
 

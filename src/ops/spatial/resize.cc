@@ -81,8 +81,7 @@ bool PrepareResizeNearest(Node& node) {
 }
 
 bool PrepareResizeBilinearInt8(Node& node) {
-  const bool by_words =
-      node.target().has_dsp() && node.input(0).last_dim() >= dsp::kMinResizeChannels;
+  const bool by_words = node.target().has_dsp() && dsp::ResizesByWords(node.input(0).last_dim());
   return PrepareResize(
       node,
       by_words ? MIDGE_KERNEL(dsp::ResizeBilinearInt8) : MIDGE_KERNEL(portable::ResizeBilinearInt8),
