@@ -6,9 +6,10 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-import fashion_mnist
 import numpy as np
 from numpy.typing import NDArray
+
+import fashion_mnist
 
 MODEL = Path(__file__).with_name("fashion.tflite")
 TARGET = "cortex-m4"

@@ -5,11 +5,12 @@ Only this script needs TensorFlow: pip install tensorflow-cpu==2.22.0
 
 from pathlib import Path
 
-import fashion_mnist
 import keras
 import numpy as np
 import tensorflow as tf
 from numpy.typing import NDArray
+
+import fashion_mnist
 
 SEED = 1
 EPOCHS = 5
