@@ -61,11 +61,16 @@ MIDGE_INLINE Outcome Quantize(Call& call) {
   auto* output = call.operand<Out>(1);
   const Out* const end = output + params.count;
   do {
-    const float value = *input++;
-    const int32_t fixed = Qadd(Truncate(value * factor), bias);
-    int32_t result = sizeof(Out) == 1 ? Ssat8(fixed >> kBits) : Ssat16(fixed >> kBits);
-    if ((fixed & kTieMask) == 0) result = portable::QuantizeOne(params, value);
-    *output++ = static_cast<Out>(result);
+    // The usual case has a loop of its own, so that it takes one branch.
+    float value = 0;
+    do {
+      value = *input++;
+      const int32_t fixed = Qadd(Truncate(value * factor), bias);
+      *output++ =
+          static_cast<Out>(sizeof(Out) == 1 ? Ssat8(fixed >> kBits) : Ssat16(fixed >> kBits));
+      if ((fixed & kTieMask) == 0) break;
+    } while (output != end);
+    output[-1] = static_cast<Out>(portable::QuantizeOne(params, value));
   } while (output != end);
   return Outcome::kDone;
 }

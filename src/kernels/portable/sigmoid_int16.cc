@@ -24,10 +24,11 @@ template <int32_t (*kFunction)(int32_t)>
 MIDGE_INLINE void Apply(const int16_t* input, int16_t* output, uint32_t count, SigmoidScale scale) {
   if (count == 0) return;
   const auto half = static_cast<int32_t>((uint32_t{1} << scale.shift) >> 1);
+  const int16_t* const end = output + count;
   do {
     const int32_t x = WrappingAdd(WrappingMul(*input++, scale.multiplier), half) >> scale.shift;
     *output++ = static_cast<int16_t>(kFunction(x));
-  } while (--count != 0);
+  } while (output != end);
 }
 
 }  // namespace

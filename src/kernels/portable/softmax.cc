@@ -34,7 +34,8 @@ MIDGE_INLINE T Largest(const T* row, uint32_t depth) {
   T largest = row[0];
   const T* const end = row + depth;
   do {
-    largest = Max(largest, *row++);
+    const T value = *row++;
+    largest = largest < value ? value : largest;
   } while (row != end);
   return largest;
 }
@@ -43,6 +44,26 @@ MIDGE_INLINE T Largest(const T* row, uint32_t depth) {
 MIDGE_INLINE int32_t Interpolate(const SoftmaxTable& table, int32_t position) {
   const int16_t* entry = &table.values[position >> 7];
   return entry[0] + (((entry[1] - entry[0]) * (position & 127) + 64) >> 7);
+}
+
+// Writes a row's exponentials, and returns their sum.
+MIDGE_NOINLINE uint32_t WriteTerms(const SoftmaxParams& params, const int16_t* input,
+                                   int16_t* output) {
+  const int32_t largest = Largest(input, params.depth);
+  const int32_t multiplier = params.scale.multiplier;
+  const int32_t left = Max<int32_t>(params.scale.shift, 0);
+  const int32_t right = left - params.scale.shift;
+  const int16_t* const end = output + params.depth;
+  uint32_t sum = 0;
+  do {
+    const int32_t product = MultiplyQ31(WrappingShiftLeft(*input++ - largest, left), multiplier);
+    const int32_t position =
+        WrappingAdd(right == 0 ? product : RoundingShiftRight(product, right), 65535);
+    const int32_t term = Interpolate(kExpTable, Clamp<int32_t>(position, 0, 65535));
+    *output++ = static_cast<int16_t>(term);
+    sum = Min<uint32_t>(sum + static_cast<uint32_t>(term), INT32_MAX);
+  } while (output != end);
+  return sum;
 }
 
 }  // namespace
@@ -112,23 +133,16 @@ Outcome SoftmaxInt16(Call& call) {
   const auto& params = call.params<SoftmaxParams>();
   const auto* input = call.operand<const int16_t>(0);
   auto* output = call.operand<int16_t>(1);
-  const uint32_t depth = params.depth;
-  for (uint32_t row = 0; row < params.rows; ++row, input += depth, output += depth) {
-    const int32_t largest = Largest(input, depth);
-    uint32_t sum = 0;
-    for (uint32_t index = 0; index < depth; ++index) {
-      const int32_t position = WrappingAdd(Requantize(input[index] - largest, params.scale), 65535);
-      const int32_t term = Interpolate(kExpTable, Clamp<int32_t>(position, 0, 65535));
-      output[index] = static_cast<int16_t>(term);
-      sum = Min<uint32_t>(sum + static_cast<uint32_t>(term), INT32_MAX);
-    }
+  for (uint32_t row = params.rows; row != 0; --row, input += params.depth) {
+    const uint32_t sum = WriteTerms(params, input, output);
     const int32_t zeros = LeadingZeros(sum);
     const auto mantissa = static_cast<int32_t>(((sum << (zeros - 1)) + (1 << 13)) >> 14);
     const int32_t reciprocal = Interpolate(kReciprocalTable, Min<int32_t>(mantissa - 65536, 65535));
-    for (uint32_t index = 0; index < depth; ++index) {
-      const int32_t share = (output[index] * reciprocal + (1 << (30 - zeros))) >> (31 - zeros);
-      output[index] = static_cast<int16_t>(Min<int32_t>(share, INT16_MAX));
-    }
+    const int16_t* const end = output + params.depth;
+    do {
+      const int32_t share = (*output * reciprocal + (1 << (30 - zeros))) >> (31 - zeros);
+      *output++ = static_cast<int16_t>(Min<int32_t>(share, INT16_MAX));
+    } while (output != end);
   }
   return Outcome::kDone;
 }
@@ -137,16 +151,20 @@ Outcome SoftmaxFloat32(Call& call) {
   const auto& params = call.params<FloatSoftmaxParams>();
   const auto* input = call.operand<const float>(0);
   auto* output = call.operand<float>(1);
-  const uint32_t depth = params.depth;
-  for (uint32_t row = 0; row < params.rows; ++row, input += depth, output += depth) {
-    const float largest = Largest(input, depth);
+  const float beta = params.beta;
+  for (uint32_t row = params.rows; row != 0; --row) {
+    const float largest = Largest(input, params.depth);
+    const float* const end = output + params.depth;
     float sum = 0;
-    for (uint32_t index = 0; index < depth; ++index) {
-      output[index] = Exp((input[index] - largest) * params.beta);
-      sum += output[index];
-    }
+    float* term = output;
+    do {
+      *term = Exp((*input++ - largest) * beta);
+      sum += *term++;
+    } while (term != end);
     const float reciprocal = 1 / sum;
-    for (uint32_t index = 0; index < depth; ++index) output[index] *= reciprocal;
+    do {
+      *output++ *= reciprocal;
+    } while (output != end);
   }
   return Outcome::kDone;
 }
