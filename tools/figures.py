@@ -2,7 +2,6 @@
 
 import csv
 import json
-import re
 import statistics
 import subprocess
 import tempfile
@@ -95,10 +94,10 @@ def _baseline_table() -> str:
     return f"{table}\nThe geometric mean of the speed-up over {names} is {means}.\n"
 
 
-def _replace_block(page: str, name: str, text: str) -> str:
-    block = re.compile(rf"(?<=<!-- {name} -->\n).*?(?=<!-- end -->)", re.S)
-    assert block.search(page), f"{PAGE} lacks <!-- {name} -->"
-    return block.sub(lambda _: f"\n{text}\n", page)
+def replace_block(page: str, name: str, text: str) -> str:
+    opening = f"<!-- {name} -->"
+    start = page.index(opening) + len(opening)
+    return f"{page[:start]}\n\n{text}\n{page[page.index('<!-- end -->', start) :]}"
 
 
 def main() -> None:
@@ -106,9 +105,9 @@ def main() -> None:
         target: {"compiler": compiler_version(target), "models": measure_own_models(target)}
         for target in TARGETS
     }
-    page = _replace_block(PAGE.read_text(), "own models", _own_table(targets))
+    page = replace_block(PAGE.read_text(), "own models", _own_table(targets))
     if BASELINE.exists():
-        page = _replace_block(page, "against TFLM", _baseline_table())
+        page = replace_block(page, "against TFLM", _baseline_table())
     else:
         print(f"There is no {BASELINE}, so the comparison with TFLM stays as it is.")
     HELD_FIGURES.write_text(json.dumps({"format_version": 1, "targets": targets}, indent=2) + "\n")

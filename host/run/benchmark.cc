@@ -42,7 +42,10 @@ std::vector<OperatorCost> CostPerOperator(const ModelFacts& model, const Benchma
     for (const auto measure : kMeasures) {
       if (row.cost.*measure) *(row.cost.*measure) += (run.cost.*measure).value_or(0);
     }
-    if (StartsWith(step.kernel, "portable::")) portable_amounts[step.node] += run.cost.Amount();
+    // Steps without MACs move or map data, where the portable kernel is often the fastest.
+    if (step.macs > 0 && StartsWith(step.kernel, "portable::")) {
+      portable_amounts[step.node] += run.cost.Amount();
+    }
   }
 
   const auto share = [&](uint64_t amount) {

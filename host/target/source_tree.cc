@@ -64,6 +64,19 @@ std::set<std::string> SourceTree::WithIncludes(const std::string& path) const {
   return found;
 }
 
+std::vector<std::string> SourceTree::ImplementationsOf(const std::string& header) const {
+  const std::string stem = header.substr(0, header.rfind('.'));
+  std::vector<std::string> sources;
+  for (auto at = files_.lower_bound(stem); at != files_.end() && StartsWith(at->first, stem);
+       ++at) {
+    const std::string& path = at->first;
+    const bool is_part = StartsWith(path, stem + "_") && EndsWith(path, ".cc") &&
+                         !files_.count(path.substr(0, path.rfind('.')) + ".h");
+    if (is_part || path == stem + ".cc") sources.push_back(path);
+  }
+  return sources;
+}
+
 std::set<std::string> SourceTree::WithImplementations(
     const std::vector<std::string>& sources) const {
   std::set<std::string> found(sources.begin(), sources.end());
@@ -72,8 +85,9 @@ std::set<std::string> SourceTree::WithImplementations(
     pending.pop_back();
     for (const std::string& header : included) {
       if (!EndsWith(header, ".h")) continue;
-      const std::string source = header.substr(0, header.size() - 1) + "cc";
-      if (files_.count(source) && found.insert(source).second) pending.push_back(source);
+      for (const std::string& source : ImplementationsOf(header)) {
+        if (found.insert(source).second) pending.push_back(source);
+      }
     }
   }
   return found;

@@ -25,7 +25,8 @@ class SourceTree {
   // more than the compiler reads.
   std::set<std::string> WithIncludes(const std::string& path) const;
 
-  // The given sources, and foo.cc for every foo.h that any source of the result includes.
+  // The given sources and, for every foo.h that any source of the result includes, foo.cc and each
+  // foo_*.cc that has no header of its own.
   std::set<std::string> WithImplementations(const std::vector<std::string>& sources) const;
 
  private:
@@ -33,6 +34,8 @@ class SourceTree {
     std::string content;
     std::vector<std::string> includes;  // As spelled.
   };
+
+  std::vector<std::string> ImplementationsOf(const std::string& header) const;
 
   std::map<std::string, File> files_;
 };

@@ -15,6 +15,9 @@ SourceTree SmallTree() {
   tree.Add("src/kernels/add.cc", "#include \"add.h\"\n#include \"round.h\"\n#include \"gone.h\"\n");
   tree.Add("src/kernels/round.h", "");
   tree.Add("src/kernels/round.cc", "");
+  tree.Add("src/kernels/round_up.cc", "");
+  tree.Add("src/kernels/round_trip.h", "");
+  tree.Add("src/kernels/round_trip.cc", "");
   tree.Add("src/kernels/unused.cc", "#include \"round.h\"\n");
   tree.Add("include/midge/list.def", "");
   return tree;
@@ -29,7 +32,8 @@ TEST(SourceTree, FindsWhatAFileIncludes) {
 
 TEST(SourceTree, FollowsHeadersToTheirSources) {
   EXPECT_THAT(SmallTree().WithImplementations({"src/ops/add.cc"}),
-              UnorderedElementsAre("src/ops/add.cc", "src/kernels/add.cc", "src/kernels/round.cc"));
+              UnorderedElementsAre("src/ops/add.cc", "src/kernels/add.cc", "src/kernels/round.cc",
+                                   "src/kernels/round_up.cc"));
 }
 
 }  // namespace

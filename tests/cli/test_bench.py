@@ -83,8 +83,9 @@ def test_firmware_holds_only_the_models_forms(midge, model):
 
 def test_flags_a_heavy_portable_kernel(midge):
     model = Model()
-    values = model.input([64], "int32")
-    model.op("CUMSUM", [values, 0], model.like(values))
+    inputs = [model.input([1, 3, 3, 3, 2]), np.ones((2, 2, 2, 2, 3), np.float32)]
+    strides = {"stride_d": 1, "stride_h": 1, "stride_w": 1}
+    model.op("CONV_3D", inputs, model.tensor([1, 2, 2, 2, 3]), padding="VALID", **strides)
     path = midge.write("model.tflite", model)
     assert midge.json("bench", path, *M4)["operators"][0]["fallback"]
     assert "fell back to a portable kernel" in midge("bench", path, *M4).stdout
