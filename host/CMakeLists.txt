@@ -7,6 +7,7 @@ find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(Threads REQUIRED)
+find_path(MIDGE_FLATBUFFERS_INCLUDE_DIR flatbuffers/flatbuffers.h REQUIRED)
 find_path(MIDGE_XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 find_library(MIDGE_XXHASH_LIBRARY xxhash REQUIRED)
 
@@ -17,9 +18,11 @@ list(REMOVE_ITEM library_sources ${command_sources})
 
 add_library(midge_host STATIC ${library_sources})
 target_include_directories(midge_host PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-target_include_directories(midge_host SYSTEM PRIVATE ${MIDGE_XXHASH_INCLUDE_DIR})
+target_include_directories(midge_host SYSTEM PRIVATE ${MIDGE_XXHASH_INCLUDE_DIR}
+                           ${MIDGE_FLATBUFFERS_INCLUDE_DIR})
 target_link_libraries(midge_host PUBLIC midge_host_runtime fmt::fmt
                       PRIVATE Threads::Threads ${MIDGE_XXHASH_LIBRARY})
+target_compile_definitions(midge_host PUBLIC MIDGE_VERSION="${midge_VERSION}")
 midge_enable_warnings(midge_host)
 
 # The command carries all that it cross-builds, so it needs no checkout.
@@ -34,7 +37,7 @@ midge_embed_files(midge_host ${embedded})
 add_executable(midge_command ${command_sources})
 set_target_properties(midge_command PROPERTIES OUTPUT_NAME midge
                       RUNTIME_OUTPUT_DIRECTORY ${midge_BINARY_DIR})
-target_compile_definitions(midge_command PRIVATE MIDGE_VERSION="${midge_VERSION}")
+
 target_link_libraries(midge_command PRIVATE midge_host CLI11::CLI11 nlohmann_json::nlohmann_json)
 midge_enable_warnings(midge_command)
 # Parsing and printing take no time to run, but long to optimise.

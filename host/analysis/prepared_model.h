@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "analysis/model_facts.h"
+#include "compiler/options.h"
 #include "kernels/compiler.h"
 #include "midge/midge.h"
 
@@ -16,10 +17,13 @@ class Recorder;
 
 namespace midge::host {
 
+struct Image;
+
 struct SetUpOptions {
   Isa isa = Isa::kPortable;  // Whose kernels to choose. All of them also run on the host.
   uint8_t arena_fill = 0;
   uint32_t max_loop_turns = MIDGE_DEFAULT_LOOP_TURNS;
+  std::optional<CompileOptions> compile = {};  // Nothing for the interpreter.
 };
 
 // A model that has been checked and set up on the host, in the smallest arena that works.
@@ -34,7 +38,11 @@ class PreparedModel {
   std::string_view file() const { return {file_.get(), file_size_}; }
   const SetUpOptions& options() const { return options_; }
   const ModelFacts& facts() const { return facts_; }
-  midge_interpreter* interpreter() { return &interpreter_; }
+  midge_interpreter* interpreter() { return image_ ? &compiled_ : &interpreter_; }
+  // Null for the interpreter.
+  const Image* image() const { return image_.get(); }
+  // The file, or the compiled weights.
+  size_t model_bytes() const;
 
   // Fails unless the status is good. It may come from a firmware that runs this model.
   void Require(const midge_status& status) const;
@@ -46,8 +54,9 @@ class PreparedModel {
   using Memory = std::unique_ptr<char, Free>;
 
   Memory Allocate(size_t bytes) const;
-  midge_status SetUp(size_t arena_bytes, Recorder* recorder);
-  size_t FindArenaSize();
+  midge_status SetUp(midge_resolver resolver, size_t arena_bytes, Recorder* recorder);
+  size_t FindArenaSize(midge_resolver resolver);
+  void Compile();
 
   std::string name_;
   SetUpOptions options_;
@@ -56,6 +65,9 @@ class PreparedModel {
   Memory arena_;
   midge_interpreter interpreter_ = {};
   ModelFacts facts_;
+  std::shared_ptr<const Image> image_;
+  std::vector<uint64_t> compiled_plan_;
+  midge_interpreter compiled_ = {};
 };
 
 }  // namespace midge::host

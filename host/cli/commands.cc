@@ -1,7 +1,10 @@
 #include "cli/commands.h"
 
+#include <filesystem>
+
 #include "analysis/prepared_model.h"
 #include "cli/reports.h"
+#include "compiler/emit.h"
 #include "run/device_bench.h"
 #include "run/device_run.h"
 #include "run/on_host.h"
@@ -12,11 +15,25 @@
 namespace midge::host {
 namespace {
 
+std::optional<CompileOptions> CompileOptionsOf(const Arguments& arguments, bool accept_custom) {
+  if (arguments.mode != "compile") return std::nullopt;
+  const std::map<std::string, Goal> goals = {{"balanced", Goal::kBalanced},
+                                             {"speed", Goal::kSpeed},
+                                             {"ram", Goal::kRam},
+                                             {"flash", Goal::kFlash}};
+  return CompileOptions{
+      goals.at(arguments.optimize),
+      arguments.ram_limit != 0 ? std::optional(arguments.ram_limit) : std::nullopt,
+      arguments.keep_tensors, accept_custom};
+}
+
 // Every command sets the model up on the host first, so a refusal never waits for a cross-build.
-PreparedModel Prepare(const Arguments& arguments, const Platform& platform) {
+PreparedModel Prepare(const Arguments& arguments, const Platform& platform,
+                      bool accept_custom = false) {
   return {arguments.model,
           ReadFile(arguments.model),
-          {platform.isa, static_cast<uint8_t>(arguments.arena_fill), arguments.max_loop_turns}};
+          {platform.isa, static_cast<uint8_t>(arguments.arena_fill), arguments.max_loop_turns,
+           CompileOptionsOf(arguments, accept_custom)}};
 }
 
 DeviceOptions DeviceOptionsOf(const Arguments& arguments) {
@@ -24,7 +41,7 @@ DeviceOptions DeviceOptionsOf(const Arguments& arguments) {
 }
 
 Subject SubjectOf(const Arguments& arguments, const PreparedModel& model) {
-  return {arguments.model, arguments.target, arguments.mode, model.file().size(), model.facts()};
+  return {arguments.model, arguments.target, arguments.mode, model.model_bytes(), model.facts()};
 }
 
 template <typename Report>
@@ -41,6 +58,14 @@ void RequireNotAnInput(const std::string& path, const Arguments& arguments) {
            input);
     }
   }
+}
+
+void RequireGeneratedOrAbsent(const std::string& path) {
+  if (!std::filesystem::exists(path)) return;
+  const std::string text = ReadFile(path);
+  if (text.substr(0, text.find('\n')).find(kGeneratedMark) != std::string::npos) return;
+  Fail("{} exists, and midge did not write it. Choose another folder or --name, or pass --force.",
+       path);
 }
 
 }  // namespace
@@ -88,8 +113,31 @@ void Bench(const Arguments& arguments) {
                     CostPerOperator(model.facts(), benchmark, platform.isa != Isa::kPortable)});
 }
 
+std::string FaultOfNameOption(const std::string& name) { return FaultOfName(name); }
+
+void CompileToFolder(const Arguments& arguments) {
+  const PreparedModel model = Prepare(arguments, FindPlatform(arguments.target), true);
+  const CompiledSource source = {
+      arguments.name.empty() ? NameForFile(arguments.model) : arguments.name, arguments.target,
+      *model.image(), model.facts()};
+  const Files files = EmitFolder(source, SourceTree::Embedded());
+  std::vector<FileToWrite> writes;
+  for (const auto& [name, text] : files) {
+    const std::string path = (std::filesystem::path(arguments.output_folder) / name).string();
+    RequireNotAnInput(path, arguments);
+    if (!arguments.force) RequireGeneratedOrAbsent(path);
+    writes.push_back({path, text});
+  }
+  WriteFiles(writes);
+
+  CompileReport report = {SubjectOf(arguments, model), arguments.output_folder, source.name, {}};
+  for (const auto& [kernel, function] : UserFunctionsOf(source))
+    report.user_functions.push_back(function.symbol);
+  Print(arguments, report);
+}
+
 void Plan(const Arguments& arguments) {
-  const PreparedModel model = Prepare(arguments, FindPlatform(arguments.target));
+  const PreparedModel model = Prepare(arguments, FindPlatform(arguments.target), true);
   Print(arguments, PlanReport{SubjectOf(arguments, model)});
 }
 

@@ -19,6 +19,11 @@ struct Arguments {
   unsigned arena_fill = 0;
   uint32_t max_loop_turns;
   int timeout_seconds;
+  std::string optimize = "balanced";
+  size_t ram_limit = 0;  // Zero for none.
+  bool keep_tensors = false;
+  std::string name;
+  bool force = false;
 
   Arguments();
 };
@@ -29,5 +34,9 @@ void Run(const Arguments& arguments);
 void Bench(const Arguments& arguments);
 void Plan(const Arguments& arguments);
 void Check(const Arguments& arguments);
+void CompileToFolder(const Arguments& arguments);
+
+// Why the text cannot be the value of --name; empty if it can.
+std::string FaultOfNameOption(const std::string& name);
 
 }  // namespace midge::host

@@ -100,6 +100,14 @@ std::string ToJson(const PlanReport& report) {
   return Dump(json);
 }
 
+std::string ToJson(const CompileReport& report) {
+  Json json = Header(report);
+  json["folder"] = report.folder;
+  json["name"] = report.name;
+  json["user_functions"] = report.user_functions;
+  return Dump(json);
+}
+
 std::string ToJson(const CheckReport& report) {
   Json json = Header(report);
   json["inputs"] = Ports(report.facts.inputs);

@@ -15,6 +15,33 @@ const auto kNotEmpty = [](const std::string& text) {
   return std::string(text.empty() ? "expected a path, but found an empty string" : "");
 };
 
+// Bytes in decimal or hexadecimal, or thousands of them: K and KiB are 1,024, and kB is 1,000.
+std::string ToBytes(std::string& text) {
+  const std::map<std::string, double> units = {
+      {"", 1},       {"B", 1},     {"K", 1024},    {"k", 1024},      {"KB", 1024},
+      {"KiB", 1024}, {"kB", 1000}, {"M", 1 << 20}, {"MiB", 1 << 20}, {"MB", 1e6}};
+  char* end = nullptr;
+  const double number = std::strtod(text.c_str(), &end);
+  const auto unit = units.find(end);
+  if (unit == units.end() || !(number * unit->second >= 1 && number * unit->second <= UINT32_MAX)) {
+    return "expected a size such as 40000, 64K, 64kB or 0x10000, but found " + text;
+  }
+  text = std::to_string(static_cast<size_t>(number * unit->second));
+  return "";
+}
+
+std::vector<CLI::Option*> AddCompilerOptions(CLI::App& command, Arguments& arguments) {
+  return {
+      command.add_option("--optimize", arguments.optimize, "What the compiler favours")
+          ->check(CLI::IsMember({"balanced", "speed", "ram", "flash"}))
+          ->capture_default_str(),
+      command.add_option("--ram-limit", arguments.ram_limit, "Compile the fastest plan that fits")
+          ->type_name("BYTES")
+          ->transform(CLI::Validator(ToBytes, "")),
+      command.add_flag("--keep-tensors", arguments.keep_tensors,
+                       "Compile with no pass and no overlap, for tracing")};
+}
+
 CLI::App& AddCommand(CLI::App& app, const char* name, const char* summary, Arguments& arguments,
                      void (*action)(const Arguments&)) {
   CLI::App& command = *app.add_subcommand(name, summary);
@@ -23,10 +50,22 @@ CLI::App& AddCommand(CLI::App& app, const char* name, const char* summary, Argum
       ->check(CLI::IsMember(midge::host::TargetNames()))
       ->capture_default_str();
   command.add_option("--mode", arguments.mode, "How the model runs")
-      ->check(CLI::IsMember({"interpret"}))
+      ->check(CLI::IsMember({"interpret", "compile"}))
       ->capture_default_str();
   command.add_flag("--json", arguments.json, "Print the results as JSON");
-  command.callback([&arguments, action] {
+  const std::vector<CLI::Option*> compiler_options = AddCompilerOptions(command, arguments);
+  command.callback([&arguments, &command, compiler_options, action] {
+    if (command.get_name() == "compile") {
+      if (command.count("--mode") != 0 && arguments.mode != "compile") {
+        throw CLI::ValidationError("midge compile has no other --mode than compile");
+      }
+      arguments.mode = "compile";
+    }
+    for (const CLI::Option* option : compiler_options) {
+      if (option->count() != 0 && arguments.mode != "compile") {
+        throw CLI::ValidationError(option->get_name() + " needs --mode compile");
+      }
+    }
     if (arguments.target == "host" && !arguments.firmware_path.empty()) {
       throw CLI::ValidationError("--save-firmware needs an emulated --target, such as cortex-m4");
     }
@@ -38,16 +77,20 @@ CLI::App& AddCommand(CLI::App& app, const char* name, const char* summary, Argum
   return command;
 }
 
-void AddInvokeOptions(CLI::App& command, Arguments& arguments) {
-  command.add_option("--input", arguments.inputs, "A .npy or raw file for each input, in order")
-      ->type_name("FILE");
-  command.add_option("--arena-fill", arguments.arena_fill, "The byte that the arena starts as")
-      ->check(CLI::Range(0, 255));
+void AddLoopLimit(CLI::App& command, Arguments& arguments) {
   command
       .add_option("--max-loop-turns", arguments.max_loop_turns,
                   "The most turns that WHILE loops may take in one invoke")
       ->check(CLI::Range(1, INT32_MAX))
       ->capture_default_str();
+}
+
+void AddInvokeOptions(CLI::App& command, Arguments& arguments) {
+  command.add_option("--input", arguments.inputs, "A .npy or raw file for each input, in order")
+      ->type_name("FILE");
+  command.add_option("--arena-fill", arguments.arena_fill, "The byte that the arena starts as")
+      ->check(CLI::Range(0, 255));
+  AddLoopLimit(command, arguments);
   command.add_option("--cflags", arguments.compiler_flags,
                      "More flags for the cross-compiler, such as --cflags=\"-O2 -fno-builtin\"");
   command.add_option("--timeout", arguments.timeout_seconds, "Seconds that the emulator may run")
@@ -75,6 +118,21 @@ int ParseAndRun(int argc, char** argv) {
       ->type_name("ELF")
       ->check(kNotEmpty);
   AddInvokeOptions(bench, arguments);
+
+  CLI::App& compile =
+      AddCommand(app, "compile", "Write a model as stand-alone C++ sources with a C header",
+                 arguments, midge::host::CompileToFolder);
+  compile.add_option("-o,--output-dir", arguments.output_folder, "The folder to write")
+      ->type_name("DIR")
+      ->check(kNotEmpty)
+      ->required();
+  compile
+      .add_option("--name", arguments.name,
+                  "What the files and functions are called; by default the model's file name")
+      ->check(midge::host::FaultOfNameOption);
+  compile.add_flag("--force", arguments.force, "Replace files that midge did not write");
+  AddLoopLimit(compile, arguments);
+  compile.footer("Example: midge compile kws.tflite --target cortex-m4 -o firmware/kws");
 
   AddCommand(app, "check", "Say whether a model will run, and what to link for it", arguments,
              midge::host::Check);

@@ -28,16 +28,24 @@ struct BenchReport : Subject {
   std::vector<OperatorCost> operators;
 };
 
+struct CompileReport : Subject {
+  std::string folder;
+  std::string name;
+  std::vector<std::string> user_functions;
+};
+
 struct PlanReport : Subject {};
 struct CheckReport : Subject {};
 
 std::string ToText(const RunReport& report);
 std::string ToText(const BenchReport& report);
+std::string ToText(const CompileReport& report);
 std::string ToText(const PlanReport& report);
 std::string ToText(const CheckReport& report);
 
 std::string ToJson(const RunReport& report);
 std::string ToJson(const BenchReport& report);
+std::string ToJson(const CompileReport& report);
 std::string ToJson(const PlanReport& report);
 std::string ToJson(const CheckReport& report);
 

@@ -92,6 +92,18 @@ std::string ToText(const BenchReport& report) {
   return OperatorTable(report) + "\n" + TextTable("<><", totals);
 }
 
+std::string ToText(const CompileReport& report) {
+  std::string text = fmt::format("Wrote {}.h and its sources for {} to {}.\n\n", report.name,
+                                 report.target, Printable(report.folder));
+  text += TextTable("<><", {{"arena", Grouped(report.facts.arena_bytes), "bytes"},
+                            {"weights", Grouped(report.model_bytes), "bytes"}});
+  for (const std::string& function : report.user_functions) {
+    text += fmt::format(
+        "\nA custom operator needs you to define {}(), which the header declares.\n", function);
+  }
+  return text;
+}
+
 std::string ToText(const PlanReport& report) {
   std::vector<TextRow> buffers = {{"offset", "bytes", "lives", "buffer"}};
   for (const BufferFacts& buffer : report.facts.buffers) {
@@ -101,7 +113,8 @@ std::string ToText(const PlanReport& report) {
 
   const ArenaParts& parts = report.facts.arena_parts;
   const auto part = [&](const char* name, size_t bytes, const std::string& meaning) {
-    return TextRow{name, Grouped(bytes), Percent(Ratio(bytes, report.facts.arena_bytes)), meaning};
+    return TextRow{name, Grouped(bytes),
+                   Percent(Ratio(bytes, std::max<size_t>(report.facts.arena_bytes, 1))), meaning};
   };
   return TextTable(">>><", buffers) + "\n" +
          TextTable("<>><",

@@ -68,7 +68,7 @@ Benchmark BenchOnDevice(const Platform& platform, const DeviceOptions& options,
                         const PreparedModel& model, std::string_view inputs) {
   RequireRoomOnBoard(platform, model);
   CrossBuild build(platform, options.compiler_flags);
-  build.folder().Write("midge-bench-model", model.file());
+  build.folder().Write("midge-bench-model", model.image() ? "" : model.file());
   build.folder().Write("midge-bench-sample", inputs);
   const auto link = [&](Program program, std::string_view main) {
     program.push_back(fmt::format("host/target/firmware/{}", main));
@@ -81,7 +81,7 @@ Benchmark BenchOnDevice(const Platform& platform, const DeviceOptions& options,
   };
 
   // The observer lives in a second firmware, so that it adds nothing to the totals.
-  const Program program = InterpreterWith(model.facts().forms, build.sources());
+  const Program program = ProgramFor(platform, model, build.sources());
   const std::string elf = link(program, "bench_main.cc");
   std::future<MeteredRun> whole_run = start(elf);
   std::future<MeteredRun> observed_run = start(link(program, "profile_main.cc"));

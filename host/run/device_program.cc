@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "compiler/emit.h"
 #include "support/failure.h"
 #include "support/text.h"
 
@@ -37,6 +38,35 @@ Program LibrarySourcesFor(const std::vector<ListedForm>& forms, const SourceTree
   return needed;
 }
 
+// Defines program.h. Each call is a switch over the models, which with one model is a plain call.
+std::string CompiledDispatch(size_t count) {
+  std::string text = "#include \"target/firmware/program.h\"\n", members;
+  for (size_t k = 0; k < count; ++k) {
+    text += fmt::format("#include \"model{}.h\"\n", k);
+    members += fmt::format("model{0}_instance model{0}; ", k);
+  }
+  text += fmt::format(
+      "namespace program {{\nstatic union {{ {}}} instance;\nstatic uint32_t current;\n", members);
+  const auto define = [&](std::string_view signature, std::string_view call,
+                          std::string_view arguments) {
+    text += fmt::format("{} switch (current) {{\n", signature);
+    for (size_t k = 0; k < count; ++k) {
+      text += fmt::format("{0}: return model{1}_{2}(&instance.model{1}{3});\n",
+                          k == 0 ? "default" : fmt::format("case {}", k), k, call, arguments);
+    }
+    text += "}}\n";
+  };
+  define(fmt::format("midge_status SetUp(midge_config& config) {{ {}",
+                     count > 1 ? "current = *static_cast<const uint32_t*>(config.model);" : ""),
+         "init", ", config.arena, config.arena_size");
+  define("midge_status Invoke() {", "invoke", "");
+  define("midge_status InvokeObserved(const midge_observer& observer) {", "invoke_observed",
+         ", &observer");
+  define("midge_tensor Input(size_t index) {", "input", ", index");
+  define("midge_tensor Output(size_t index) {", "output", ", index");
+  return text + "}\n";
+}
+
 }  // namespace
 
 Program InterpreterWith(const std::vector<ListedForm>& forms, SourceTree& sources) {
@@ -54,6 +84,36 @@ Program InterpreterWithAllOperators(SourceTree& sources) {
   return WithResolver(sources.List("src/", ".cc"), "return midge_all_ops();", sources);
 }
 
+Program CompiledModels(const Platform& platform, const std::vector<const PreparedModel*>& models,
+                       SourceTree& sources) {
+  // One file for all the models saves starting the compiler for each.
+  std::string all = "#define MIDGE_WEIGHTS_PLACE __attribute__((section(\".model\")))\n";
+  std::set<std::string> runtime;
+  for (size_t k = 0; k < models.size(); ++k) {
+    const std::string name = fmt::format("model{}", k);
+    const CompiledSource source = {name, std::string(platform.name), *models[k]->image(),
+                                   models[k]->facts()};
+    for (auto& [path, text] : EmitFolder(source, sources)) {
+      // Under another ending, so that its header does not bring it in a second time.
+      const bool included = EndsWith(path, ".cc") && !StartsWith(path, kRuntimeFolder);
+      sources.Add("generated/" + path + (included ? ".inc" : ""), std::move(text));
+      if (StartsWith(path, kRuntimeFolder) && EndsWith(path, ".cc"))
+        runtime.insert("generated/" + path);
+    }
+    all += fmt::format("#include \"{0}.cc.inc\"\n#include \"{0}_weights.cc.inc\"\n", name);
+  }
+  sources.Add("generated/models.cc", all);
+  sources.Add("generated/program.cc", CompiledDispatch(models.size()));
+  Program program(runtime.begin(), runtime.end());
+  program.insert(program.end(), {"generated/models.cc", "generated/program.cc"});
+  return program;
+}
+
+Program ProgramFor(const Platform& platform, const PreparedModel& model, SourceTree& sources) {
+  return model.image() ? CompiledModels(platform, {&model}, sources)
+                       : InterpreterWith(model.facts().forms, sources);
+}
+
 void RequireRoomOnBoard(const Platform& platform, const PreparedModel& model) {
   const auto require = [&](const char* what, size_t bytes, size_t limit) {
     if (bytes <= limit) return;
@@ -62,7 +122,8 @@ void RequireRoomOnBoard(const Platform& platform, const PreparedModel& model) {
         "`midge plan` for the memory that it needs.",
         model.name(), what, Grouped(bytes), platform.name, Grouped(limit));
   };
-  require("the file", model.file().size(), kMaxEmulatedModelBytes);
+  require(model.image() ? "its compiled form" : "the file", model.model_bytes(),
+          kMaxEmulatedModelBytes);
   require("its arena", model.facts().arena_bytes, kMaxEmulatedArenaBytes);
 }
 

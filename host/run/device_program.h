@@ -22,6 +22,14 @@ using Program = std::vector<std::string>;
 Program InterpreterWith(const std::vector<ListedForm>& forms, SourceTree& sources);
 Program InterpreterWithAllOperators(SourceTree& sources);
 
+// The sources that `midge compile` writes for each model. Where there are several, a set-up takes
+// the one whose number its configuration's "model" holds.
+Program CompiledModels(const Platform& platform, const std::vector<const PreparedModel*>& models,
+                       SourceTree& sources);
+
+// For the model's own mode.
+Program ProgramFor(const Platform& platform, const PreparedModel& model, SourceTree& sources);
+
 void RequireRoomOnBoard(const Platform& platform, const PreparedModel& model);
 
 }  // namespace midge::host

@@ -15,14 +15,18 @@ std::string LinkRunner(CrossBuild& build, Program program) {
   return build.Link(program);
 }
 
-std::string Encode(const Job& job) {
+// A compiled model is in the firmware already, so its number there is sent in its place.
+std::string Encode(const Job& job, uint32_t number) {
   const PreparedModel& model = *job.model;
-  const JobHeader header = {static_cast<uint32_t>(model.file().size()),
+  const std::string_view file =
+      model.image() ? std::string_view(reinterpret_cast<const char*>(&number), sizeof number)
+                    : model.file();
+  const JobHeader header = {static_cast<uint32_t>(file.size()),
                             static_cast<uint32_t>(model.facts().arena_bytes),
                             model.options().arena_fill, model.options().max_loop_turns,
                             static_cast<uint32_t>(job.feed->steps)};
   return std::string(reinterpret_cast<const char*>(&header), sizeof header)
-      .append(model.file())
+      .append(file)
       .append(job.feed->bytes);
 }
 
@@ -30,11 +34,11 @@ std::string Encode(const Job& job) {
 class Session {
  public:
   Session(const Platform& platform, const DeviceOptions& options, const std::string& elf,
-          const Job* begin, const Job* end)
+          const std::vector<Job>& all, size_t first)
       : platform_(platform) {
     const ScratchFolder folder;
     std::string jobs;
-    for (const Job* job = begin; job != end; ++job) jobs += Encode(*job);
+    for (size_t k = first; k < all.size(); ++k) jobs += Encode(all[k], static_cast<uint32_t>(k));
     folder.Write(kJobsFile, jobs);
     const std::string results_path = folder.Write(kResultsFile, "");
     command_ = EmulatorCommand(platform, elf, folder.path(), options.timeout_seconds);
@@ -84,20 +88,37 @@ std::string RunOnDevice(const Platform& platform, const DeviceOptions& options,
                         const PreparedModel& model, const Feed& feed) {
   RequireRoomOnBoard(platform, model);
   CrossBuild build(platform, options.compiler_flags);
-  const std::string elf = LinkRunner(build, InterpreterWith(model.facts().forms, build.sources()));
+  const std::string elf = LinkRunner(build, ProgramFor(platform, model, build.sources()));
   const Job job = {&model, &feed};
-  return Session(platform, options, elf, &job, &job + 1).NextOutputs(job);
+  return Session(platform, options, elf, {job}, 0).NextOutputs(job);
 }
 
 std::vector<JobResult> RunBatchOnDevice(const Platform& platform, const DeviceOptions& options,
                                         const std::vector<Job>& jobs) {
-  for (const Job& job : jobs) RequireRoomOnBoard(platform, *job.model);
+  std::vector<const PreparedModel*> compiled;
+  size_t flash = 0;
+  for (const Job& job : jobs) {
+    RequireRoomOnBoard(platform, *job.model);
+    if (!job.model->image()) continue;
+    compiled.push_back(job.model);
+    flash += job.model->model_bytes();
+  }
+  if (flash > kMaxEmulatedModelBytes) {
+    const auto middle = jobs.begin() + static_cast<ptrdiff_t>(jobs.size() / 2);
+    std::vector<JobResult> results = RunBatchOnDevice(platform, options, {jobs.begin(), middle});
+    for (JobResult& result : RunBatchOnDevice(platform, options, {middle, jobs.end()}))
+      results.push_back(std::move(result));
+    return results;
+  }
+
   CrossBuild build(platform, options.compiler_flags);
-  const std::string elf = LinkRunner(build, InterpreterWithAllOperators(build.sources()));
+  const std::string elf =
+      LinkRunner(build, compiled.empty() ? InterpreterWithAllOperators(build.sources())
+                                         : CompiledModels(platform, compiled, build.sources()));
 
   std::vector<JobResult> results;
   while (results.size() < jobs.size()) {
-    Session session(platform, options, elf, &jobs[results.size()], jobs.data() + jobs.size());
+    Session session(platform, options, elf, jobs, results.size());
     try {
       while (results.size() < jobs.size()) {
         results.push_back({session.NextOutputs(jobs[results.size()]), ""});

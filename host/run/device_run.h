@@ -22,7 +22,7 @@ struct JobResult {
   std::string error;  // Empty after success.
 };
 
-// Runs many models on one firmware that links every operator. One job's failure spares the rest.
+// Runs many models of one mode on one firmware. One job's failure spares the rest.
 std::vector<JobResult> RunBatchOnDevice(const Platform& platform, const DeviceOptions& options,
                                         const std::vector<Job>& jobs);
 

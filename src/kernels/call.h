@@ -43,8 +43,13 @@ struct Call {
   // arena are aligned to 16 bytes, and all others to 4 (8 for 64-bit elements).
   template <typename T>
   [[nodiscard]] MIDGE_INLINE T* operand(uint32_t index) const {
+    return reinterpret_cast<T*>(Locate(index));
+  }
+
+  // One copy of this saves kilobytes, for a few cycles in each step.
+  [[nodiscard]] MIDGE_NOINLINE uint8_t* Locate(uint32_t index) const {
     const Ref ref = operands[index];
-    return reinterpret_cast<T*>(spaces[SpaceOf(ref)] + OffsetOf(ref));
+    return spaces[SpaceOf(ref)] + OffsetOf(ref);
   }
 
   Outcome Fail(Outcome fault, int32_t needed_value, int32_t found_value) {

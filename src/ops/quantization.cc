@@ -88,20 +88,25 @@ Range<int32_t> RangeOf(Type type) {
   }
 }
 
-bool ActivationRange(Node& node, uint32_t field, const Tensor& output, Range<int32_t>& range) {
-  int8_t activation = kNoActivation;
-  MIDGE_TRY(ReadActivation(node, field, activation));
-  const Range<int32_t> full = range = RangeOf(output.type);
-  const bool quantized = full.max != INT32_MAX;
-  MIDGE_TRY(!quantized || node.RequireQuantized(output));
+Range<int32_t> QuantizedClamp(int8_t activation, const Tensor& output) {
+  const Range<int32_t> full = RangeOf(output.type);
   const auto quantize = [&](int32_t real) {
-    if (!quantized) return real;
+    if (full.max == INT32_MAX) return real;
     const int32_t steps = RoundToInt32(static_cast<float>(real) / output.scale);
     return Clamp<int32_t>(output.zero_point + Clamp<int32_t>(steps, -65536, 65536), full.min,
                           full.max);
   };
+  Range<int32_t> range = full;
   if (activation != kNoActivation) range.min = quantize(activation == kReluMinus1To1 ? -1 : 0);
   if (activation >= kReluMinus1To1) range.max = quantize(activation == kRelu6 ? 6 : 1);
+  return range;
+}
+
+bool ActivationRange(Node& node, uint32_t field, const Tensor& output, Range<int32_t>& range) {
+  int8_t activation = kNoActivation;
+  MIDGE_TRY(ReadActivation(node, field, activation));
+  MIDGE_TRY(RangeOf(output.type).max == INT32_MAX || node.RequireQuantized(output));
+  range = QuantizedClamp(activation, output);
   return true;
 }
 

@@ -28,6 +28,9 @@ struct Range {
 // The values of an integer type of up to 16 bits; for any other type, those of int32.
 Range<int32_t> RangeOf(Type type);
 
+// The clamp of a valid fused activation, by its number in the format.
+Range<int32_t> QuantizedClamp(int8_t activation, const Tensor& output);
+
 // The clamp that the fused activation in options field `field` puts on the output. An integer
 // output of up to 16 bits must be quantised; a wider one is taken as plain integers.
 bool ActivationRange(Node& node, uint32_t field, const Tensor& output, Range<int32_t>& range);

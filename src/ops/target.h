@@ -19,6 +19,8 @@ struct Target {
   // may copy constant weights into one, in whatever order the kernel likes.
   bool compiled = false;
   Goal goal = Goal::kBalanced;
+  // The compiler wrote the main graph, so its options may hold fields that the format lacks.
+  bool rewritten = false;
 };
 
 }  // namespace midge

@@ -10,6 +10,7 @@ constexpr uint16_t kNone = UINT16_MAX;
 constexpr uint32_t kUnplaced = UINT32_MAX;
 constexpr uint32_t kFailed = kMaxPlanBytes + 1;
 // A buffer with more neighbours than this goes on top of everything, which keeps the time linear.
+constexpr uint32_t kMaxNeighbours = 64;
 constexpr uint32_t kMaxVisits = 512;
 
 // The search for a tighter plan is for graphs of the size of real networks, and stays brief.
@@ -102,8 +103,8 @@ class Planner {
       if (++other - number > kMaxVisits) return false;
     }
     list = kNone;
-    for (uint32_t visits = 0; other != kNone; ++visits) {
-      if (visits > kMaxVisits) return false;
+    for (uint32_t visits = 0, listed = 0; other != kNone; ++visits) {
+      if (visits > kMaxVisits || listed > kMaxNeighbours) return false;
       Buffer& candidate = buffers_[other];
       if (candidate.last < buffer.first) {
         other = candidate.outliver;
@@ -112,6 +113,7 @@ class Planner {
       if (other != number && candidate.bytes != 0 && candidate.offset != kUnplaced) {
         candidate.neighbour = list;
         list = static_cast<uint16_t>(other);
+        ++listed;
       }
       other = static_cast<uint16_t>(other - 1);
     }
@@ -167,8 +169,12 @@ class Planner {
   // A stable merge sort of the list through `order` (largest first) or `neighbour` (lowest first).
   [[nodiscard]] uint16_t Sort(uint16_t list, uint16_t Buffer::*link) const {
     const auto key = [&](uint32_t number) {
-      return link == &Buffer::order ? -static_cast<int32_t>(buffers_[number].bytes)
-                                    : Taken(number).low;
+      const Buffer& buffer = buffers_[number];
+      if (link == &Buffer::order) return -static_cast<int32_t>(buffer.bytes);
+      // Taken().low, but for a constant. Only a buffer born as this one dies can trail it.
+      const bool may_trail = buffer.first == buffers_[placing_].last;
+      return may_trail ? Taken(number).low + static_cast<int32_t>(buffers_[placing_].bytes)
+                       : static_cast<int32_t>(buffer.offset);
     };
     for (uint32_t run = 1;; run *= 2) {
       uint32_t left = list;

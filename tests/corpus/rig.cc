@@ -1,6 +1,7 @@
 // The host library's batch and cross-build functions, for support/emulator.py.
 //
-//   rig cases TARGET CFLAGS KERNELS_OF FILL FOLDER...  writes output_K.npy and result.txt in each
+//   rig cases TARGET CFLAGS KERNELS_OF FILL GOAL FOLDER...  (GOAL is empty for the interpreter)
+//       writes output_K.npy and result.txt in each
 //   rig link TARGET CFLAGS ELF ROOT SOURCE...          sources and headers are relative to ROOT
 //   rig emulate TARGET ELF FOLDER TIMEOUT
 #include <cstdio>
@@ -56,9 +57,15 @@ void RunCases(const Platform& platform, const Words& words) {
   options.isa = FindPlatform(words.at(1)).isa;
   options.arena_fill = static_cast<uint8_t>(std::stoi(words.at(2)));
 
+  const std::map<std::string, Goal> goals = {{"balanced", Goal::kBalanced},
+                                             {"speed", Goal::kSpeed},
+                                             {"ram", Goal::kRam},
+                                             {"flash", Goal::kFlash}};
+  if (!words.at(3).empty()) options.compile.emplace().goal = goals.at(words[3]);
+
   std::deque<Case> waiting;
   std::vector<Job> jobs;
-  for (const std::string& folder : Words(words.begin() + 3, words.end())) {
+  for (const std::string& folder : Words(words.begin() + 4, words.end())) {
     // If a sanitizer stops this program, the last line names the case.
     fmt::print("{}\n", folder);
     std::fflush(stdout);

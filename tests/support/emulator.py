@@ -75,18 +75,20 @@ def run_jobs(
     fill: int = 0,
     cflags: str = "",
     kernels_of: str | None = None,
+    compile_for: str = "",
 ) -> list[Result]:
     """Runs each job in an arena of its exact size that starts full of `fill`.
 
     The host runs under the sanitizers, with the kernels of the target `kernels_of` if that is
     given. A board runs one firmware that links every operator. A crash is that job's error.
+    With `compile_for`, a value of --optimize, the models are compiled instead.
     """
     with tempfile.TemporaryDirectory() as name:
         folders = [Path(name, str(index)) for index in range(len(jobs))]
         for job, folder in zip(jobs, folders, strict=True):
             _save(job, folder)
         while waiting := [folder for folder in folders if not (folder / "result.txt").exists()]:
-            run = _rig("cases", target, cflags, kernels_of or target, fill, *waiting)
+            run = _rig("cases", target, cflags, kernels_of or target, fill, compile_for, *waiting)
             if run.returncode != 0:
                 assert run.stdout and "rig: " not in run.stderr, run.stderr
                 crashed = Path(run.stdout.splitlines()[-1])

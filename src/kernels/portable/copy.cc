@@ -10,7 +10,8 @@ using Word = uint32_t;
 #endif
 
 #if defined(__GNUC__) && (defined(__ARM_FEATURE_UNALIGNED) || defined(__x86_64__))
-using SourceWord = uint32_t __attribute__((may_alias, aligned(1)));
+// clang ignores the alignment if this is an alias declaration.
+typedef uint32_t SourceWord __attribute__((may_alias, aligned(1)));
 constexpr uintptr_t kSourceAlignment = 1;
 #else
 using SourceWord = Word;

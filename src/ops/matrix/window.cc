@@ -25,6 +25,11 @@ int32_t AxisLead(const WindowAxis& axis, int32_t input_pitch, int32_t output_pit
   return lead;
 }
 
+MIDGE_INLINE int32_t ExplicitPadding(const Node& node, uint32_t side) {
+  if (!node.target().rewritten || node.subgraph_index() != 0) return 0;
+  return Clamp<int32_t>(node.Option<int32_t>(kExplicitPaddingField + side), 0, kMaxExplicitPadding);
+}
+
 }  // namespace
 
 bool SlideAxis(Node& node, WindowAxis& axis) {
@@ -60,7 +65,12 @@ bool ReadWindow(Node& node, const Tensor& image, int32_t height, int32_t width,
     axis.stride = node.Option<int32_t>(kStrideWidth + is_height);
     axis.dilation =
         dilation_field == kNoDilation ? 1 : node.Option<int32_t>(dilation_field + is_height, 1);
+    const int32_t before = ExplicitPadding(node, 2 * is_height);
+    const int32_t added = before + ExplicitPadding(node, 2 * is_height + 1);
+    axis.input += added;
     MIDGE_TRY(SlideAxis(node, axis));
+    axis.input -= added;
+    axis.padding += before;
   }
   return true;
 }

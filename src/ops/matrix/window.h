@@ -12,6 +12,11 @@ namespace midge {
 // them, its `input`, and the padding in field 0 of the node's options.
 bool SlideAxis(Node& node, WindowAxis& axis);
 
+// In a compiled model's options, from this field on, padding to add to that of the usual field:
+// left, right, top and bottom. Only the compiler's passes write them.
+inline constexpr uint32_t kExplicitPaddingField = 24;
+inline constexpr int32_t kMaxExplicitPadding = 256;
+
 // As ReadWindow's `dilation_field`, for an operator that has none.
 inline constexpr uint32_t kNoDilation = 0;
 

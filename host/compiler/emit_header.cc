@@ -1,0 +1,122 @@
+// The C header: all that an application sees of a compiled model.
+#include <fmt/core.h>
+
+#include "compiler/emit.h"
+#include "compiler/stack_need.h"
+#include "support/text.h"
+
+namespace midge::host {
+namespace {
+
+constexpr std::string_view kHeader = R"(/* {mark} {version} for {target}. */
+#ifndef {NAME}_H_
+#define {NAME}_H_
+
+#include "{types}"
+
+#ifdef __cplusplus
+extern "C" {{
+#endif
+
+/* All the RAM that the model needs, inputs and outputs included. Align it to 16 bytes. */
+#define {NAME}_ARENA_BYTES {arena_bytes}
+/* Its two parts: what lasts from one invoke to the next, and what other models may share. */
+#define {NAME}_STATE_BYTES {state_bytes}
+#define {NAME}_SHARED_BYTES {shared_bytes}
+/* Enough stack for any call below, in an optimised build, apart from your own functions. */
+#define {NAME}_STACK_BYTES {stack_bytes}
+
+/* real value = SCALE * (element - ZERO_POINT) */
+#define {NAME}_INPUT_COUNT {input_count}
+#define {NAME}_OUTPUT_COUNT {output_count}
+{constants}
+/* One running copy of the model. Its content is private. */
+typedef struct {name}_instance {{
+  void* private_[32];
+}} {name}_instance;
+
+midge_status {name}_init({name}_instance* instance, void* arena, size_t arena_size);
+
+/* For models that run one at a time in the same `shared` memory. Running one overwrites the others'
+ * inputs and outputs. `state` may be NULL if there is none. */
+midge_status {name}_init_shared({name}_instance* instance,
+    void* shared, size_t shared_size, void* state, size_t state_size);
+
+/* An invoke may overwrite the inputs. */
+midge_status {name}_invoke({name}_instance* instance);
+midge_status {name}_invoke_observed({name}_instance* instance, const midge_observer* observer);
+
+/* Puts recurrent state and variables back as they were after init. */
+midge_status {name}_reset({name}_instance* instance);
+
+/* The data is NULL before init has succeeded, or past the last index. */
+midge_tensor {name}_input(const {name}_instance* instance, size_t index);
+midge_tensor {name}_output(const {name}_instance* instance, size_t index);
+{user_functions}
+#ifdef __cplusplus
+}}
+#endif
+
+#endif /* {NAME}_H_ */
+)";
+
+std::string ElementType(Dtype dtype) {
+  if (dtype.kind == Dtype::kBool) return "bool";
+  if (dtype.kind == Dtype::kFloat && dtype.size != 2) return dtype.size == 4 ? "float" : "double";
+  // C has no portable name for the others, which go by their bits.
+  return fmt::format("{}int{}_t", dtype.kind == Dtype::kInt ? "" : "u", dtype.size * 8);
+}
+
+std::string PortConstants(const std::string& prefix, const std::vector<PortFacts>& ports) {
+  std::string text;
+  for (size_t k = 0; k < ports.size(); ++k) {
+    const PortFacts& port = ports[k];
+    std::vector<std::string> sizes;
+    for (const size_t size : port.shape) sizes.push_back(std::to_string(size));
+    const auto define = [&](std::string_view key, const auto& value) {
+      text += fmt::format("#define {}_{}_{} {}\n", prefix, k, key, value);
+    };
+    text += port.name.empty() ? "\n" : fmt::format("\n/* {} */\n", CommentText(port.name));
+    define("TYPE", ElementType(port.dtype));
+    define("RANK", port.shape.size());
+    define("SHAPE", "{" + (sizes.empty() ? "1" : Join(sizes, ", ")) + "}");
+    define("ELEMENTS", port.bytes / port.dtype.size);
+    define("BYTES", port.bytes);
+    define("SCALE", FloatLiteral(port.scale));
+    define("ZERO_POINT", fmt::format("({})", port.zero_point));
+  }
+  return text;
+}
+
+std::string UserFunctions(const CompiledSource& model) {
+  std::string text;
+  for (const auto& [kernel, function] : UserFunctionsOf(model)) {
+    text += fmt::format(R"(
+/* You supply this, for the custom operator {}. Any result but 0 ends the invoke. */
+int {}(const midge_tensor* inputs, size_t input_count,
+    const midge_tensor* outputs, size_t output_count, const uint8_t* options, size_t options_size);
+)",
+                        CommentText(function.custom_name), function.symbol);
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string EmitHeader(const CompiledSource& model) {
+  const std::string upper = UpperCase(model.name);
+  const PlanHeader& plan = model.image.header;
+  return fmt::format(
+      kHeader, fmt::arg("mark", kGeneratedMark), fmt::arg("version", MIDGE_VERSION),
+      fmt::arg("target", model.target), fmt::arg("name", model.name), fmt::arg("NAME", upper),
+      fmt::arg("types", RuntimePath("include/midge/types.h")),
+      fmt::arg("arena_bytes", model.image.ram_bytes()), fmt::arg("state_bytes", plan.state_bytes),
+      fmt::arg("shared_bytes", plan.activation_bytes),
+      fmt::arg("stack_bytes", StackNeed(model.image)), fmt::arg("input_count", plan.input_count),
+      fmt::arg("output_count", plan.output_count),
+      fmt::arg("constants", PortConstants(upper + "_INPUT", model.facts.inputs) +
+                                PortConstants(upper + "_OUTPUT", model.facts.outputs)),
+      fmt::arg("user_functions", UserFunctions(model)));
+}
+
+}  // namespace midge::host

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "ops/target.h"
+
+namespace midge::host {
+
+struct CompileOptions {
+  Goal goal = Goal::kBalanced;
+  // The most arena_bytes. The compiler then finds the fastest plan that fits.
+  std::optional<size_t> ram_limit;
+  // Run no pass, and overlap no buffers, so that an observer sees each tensor of the model.
+  bool keep_tensors = false;
+  // Take an unknown custom operator for a function that the user supplies.
+  bool accept_custom = false;
+};
+
+}  // namespace midge::host

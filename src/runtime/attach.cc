@@ -1,0 +1,43 @@
+#include "runtime/attach.h"
+
+#include "kernels/portable/copy.h"
+#include "ops/invoke_reason.h"
+
+namespace midge {
+namespace {
+
+bool Holds(Memory memory, uint32_t needed, midge_status& failure) {
+  const size_t bytes = memory.start != nullptr ? memory.bytes : 0;
+  const auto misalignment =
+      static_cast<int32_t>(reinterpret_cast<uintptr_t>(memory.start) % kArenaAlignment);
+  if (bytes < needed) {
+    failure = StatusOf(InvokeReason::kArenaTooSmall, static_cast<int32_t>(needed),
+                       static_cast<int32_t>(bytes));
+  } else if (misalignment != 0) {
+    failure = StatusOf(InvokeReason::kArenaMisaligned, kArenaAlignment, misalignment);
+  }
+  return failure.code == MIDGE_OK;
+}
+
+uint8_t* Writable(const void* memory) { return static_cast<uint8_t*>(const_cast<void*>(memory)); }
+
+}  // namespace
+
+midge_status Attach(midge_interpreter& interpreter, const PlanHeader& plan, const void* weights,
+                    Memory arena, const Memory* state) {
+  portable::FillBytes(&interpreter, 0, sizeof interpreter);
+  const uint32_t state_in_arena = state != nullptr ? 0 : plan.state_bytes;
+  if (Holds(arena, state_in_arena + plan.activation_bytes, interpreter.failure_) &&
+      (state == nullptr || Holds(*state, plan.state_bytes, interpreter.failure_))) {
+    uint8_t** spaces = interpreter.spaces_;
+    spaces[kModelSpace] = Writable(weights);
+    spaces[kPlanSpace] = Writable(&plan);
+    spaces[kStateSpace] = Writable(state != nullptr ? state->start : arena.start);
+    // Only a model with no activations can have no arena, and it must still count as ready.
+    spaces[kActivationSpace] =
+        arena.start != nullptr ? Writable(arena.start) + state_in_arena : Writable(&plan);
+  }
+  return Reset(interpreter);
+}
+
+}  // namespace midge
