@@ -3,6 +3,7 @@
 
 #include "compiler/graph_file.h"
 #include "compiler/passes.h"
+#include "ops/operator.h"
 #include "support/failure.h"
 #include "support/text.h"
 
