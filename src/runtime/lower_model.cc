@@ -19,6 +19,11 @@ Ref PlaceOf(const Buffer& buffer) {
 
 bool Lowering::Run() {
   if (Open() && LowerGraph() && !failed()) Finish();
+  return Conclude();
+}
+
+// Apart from Run, whose frame lies above every prepare function.
+MIDGE_NOINLINE bool Lowering::Conclude() {
   if (model.damaged()) {
     const auto damage = static_cast<int32_t>(Min<uint32_t>(model.damage(), INT32_MAX));
     interpreter.failure_ =

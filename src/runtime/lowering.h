@@ -115,6 +115,7 @@ class Lowering {
 
  private:
   bool Open();
+  bool Conclude();
   bool LowerGraph();
   bool OpenPorts(Scope& graph);
   bool ClosePorts(Scope& graph);

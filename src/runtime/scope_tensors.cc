@@ -136,8 +136,9 @@ bool Scope::Locate(Tensor& tensor, Table table) const {
     if (slots_ == nullptr) tensor.ref = MakeRef(kStateSpace, 0);
   } else if (stored.size >= tensor.bytes()) {
     tensor.ref = MakeRef(kModelSpace, model.PositionOf(stored.data));
-  } else if (slots_ == nullptr && (stored.size == 0 || lowering_.decompress != nullptr)) {
+  } else if (slots_ == nullptr) {
     // With no record of which tensors have been written, take it that this one has.
+    if (stored.size != 0 && lowering_.decompress == nullptr) lowering_.NoteGuess();
     tensor.ref = MakeRef(kPendingSpace, 0);
   }
   return true;
@@ -181,7 +182,7 @@ bool Scope::Forget() {
 }
 
 bool Scope::Admit(Tensor& tensor) {
-  if (IsDefined(tensor)) return true;
+  if (IsDefined(tensor) || SpaceOf(tensor.ref) == kPendingSpace) return true;
   Model& model = lowering_.model;
   const Table table = TableOf(tensor);
   if (!tensor.constant() && model.Flag(table, field::tensor::kIsVariable)) {
@@ -206,7 +207,10 @@ bool Scope::Admit(Tensor& tensor) {
   if (reinterpret_cast<uintptr_t>(data) % alignment != 0) {
     Ref aligned = Ref::kAbsent;
     uint8_t* copy = lowering_.NewTable(tensor.bytes(), alignment, true, aligned);
-    if (copy == nullptr) return !lowering_.failed();
+    if (copy == nullptr) {
+      tensor.ref = MakeRef(kPendingSpace, 0);  // So that no prepare function reads it where it is.
+      return !lowering_.failed();
+    }
     portable::CopyBytes(copy, data, tensor.bytes());
     tensor.ref = aligned;
     Define(tensor);
