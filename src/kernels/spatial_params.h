@@ -28,9 +28,11 @@ struct DepthwiseLevels {
   int16_t output_zero_point;
   int16_t min;
   int16_t max;
-  uint8_t filter_zero_point;  // Only uint8 filters have one.
-  uint8_t bias_bytes;         // Of one value: 4, or 8 beside int16.
-  uint16_t nudge;             // What the tuned 3x3 kernel takes from each FastScale::power.
+  // A weight is (its byte ^ filter_flip) - filter_zero_point. For int8 both are 128.
+  uint8_t filter_flip;
+  uint8_t filter_zero_point;
+  uint8_t bias_bytes;  // Of one value: 4, or 8 beside int16.
+  uint8_t nudge;       // What the tuned 3x3 kernel takes from each FastScale::power.
 };
 
 struct DepthwiseIntegerParams {

@@ -43,6 +43,15 @@ struct TiledDepthwiseParams {
   DepthwiseTiling tiling;
 };
 
+// The axis that a plane's lines run along, and the other.
+MIDGE_INLINE const WindowAxis& Along(const TiledDepthwiseParams& params) {
+  return params.tiling.transposed != 0 ? params.shape.window.y : params.shape.window.x;
+}
+
+MIDGE_INLINE const WindowAxis& Across(const TiledDepthwiseParams& params) {
+  return params.tiling.transposed != 0 ? params.shape.window.x : params.shape.window.y;
+}
+
 // These read a table of FastScale in five bytes a channel: every fraction, and then a byte for
 // every power.
 inline constexpr uint32_t kCompactScaleBytes = 5;

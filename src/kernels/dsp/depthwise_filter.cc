@@ -28,6 +28,8 @@ static_assert(kPackedHeaderBytes == 12 && kPackedRecordBytes == 36 && kPackedShi
 #define JOB_TOTAL_BYTES "[sp, #36]"
 #define JOB_LINE_SKIP "[sp, #40]"
 #define JOB_PLANE_STEP "[sp, #44]"
+#define STRIDE "[sp, #48]"
+#define VALUE_BYTES "[sp, #52]"
 
 // Each segment macro takes the code that loads its taps. It adds to the sums; or, given START, to
 // the bias in r7.
@@ -122,17 +124,24 @@ static_assert(kPackedHeaderBytes == 12 && kPackedRecordBytes == 36 && kPackedShi
   SEGMENT(TAPS_AT(header_bytes + 8), ADD)                  \
   SEGMENT(TAPS_AT(header_bytes + 16), ADD)
 
-#define ALL_SEGMENTS(segment, link)                                          \
+#define ALL_SEGMENTS                                                         \
+  "ldr r8, " STRIDE "\n"                                                     \
   "ldr r7, [r1], #16\n"                                                      \
   "mov r2, r7\n" "mov r3, r7\n" "mov r4, r7\n" "mov r5, r7\n" "mov r6, r7\n" \
+  "cmp r8, #1\n"                                                             \
+  "beq 4f\n"                                                                 \
   "3:\n"                                                                     \
-  segment                                                                    \
-  "cmp " link ", #0x10000\n"                                                 \
+  SEGMENT_STRIDE_2(NEXT_TAPS, ADD, "smlad", "ldr r8, [r1], #4\n", "r8")      \
+  "cmp r8, #0x10000\n"                                                       \
   "bge 3b\n"                                                                 \
+  "adds r0, #12\n"                                                           \
+  "b 5f\n"                                                                   \
+  "4:\n"                                                                     \
+  LONG_SEGMENT_STRIDE_1                                                      \
+  "cmp r12, #0x10000\n"                                                      \
+  "bge 4b\n"                                                                 \
+  "5:\n"                                                                     \
   "ldr r1, " JOB_RECORD "\n"
-#define ALL_SEGMENTS_STRIDE_1 ALL_SEGMENTS(LONG_SEGMENT_STRIDE_1, "r12")
-#define ALL_SEGMENTS_STRIDE_2 \
-  ALL_SEGMENTS(SEGMENT_STRIDE_2(NEXT_TAPS, ADD, "smlad", "ldr r8, [r1], #4\n", "r8"), "r8")
 
 // r8, r10 and r11 hold the scale and the zero point or shift, and r12 the place of the results.
 #define STORE_INT8(sum, correction, place)       \
@@ -154,9 +163,29 @@ static_assert(kPackedHeaderBytes == 12 && kPackedRecordBytes == 36 && kPackedShi
   "ssat " #sum ", #16, " #sum "\n"          \
   "strh " #sum ", " place "\n"
 
-#define FILTER_LOOP(sums, stride, STORE, load_r11, channel_end)     \
+#define STORE_BLOCK(STORE)   \
+  STORE(r7, "[r12, #20]")    \
+  STORE(r6, "[r12, #16]")    \
+  STORE(r5, "[r12, #12]")    \
+  STORE(r4, "[r12, #8]")     \
+  STORE(r3, "[r12, #4]")     \
+  STORE(r2, "[r12], #24")
+#define BLOCK_OF_NUDGED_INT8 "ldr r11, " JOB_ZERO_POINT "\n" STORE_BLOCK(STORE_NUDGED_INT8)
+#define BLOCK_OF_EXACT_INT8 "ldr r11, " JOB_ZERO_POINT "\n" STORE_BLOCK(STORE_EXACT_INT8)
+#define BLOCK_OF_INT16 "ldr r11, [r1, #12]\n" STORE_BLOCK(STORE_INT16)
+#define BLOCK_OF_EITHER             \
+  "ldr r11, " VALUE_BYTES "\n"      \
+  "cmp r11, #1\n"                   \
+  "beq 6f\n"                        \
+  BLOCK_OF_INT16                    \
+  "b 7f\n"                          \
+  "6:\n"                            \
+  BLOCK_OF_EXACT_INT8               \
+  "7:\n"
+
+#define FILTER_LOOP(sums, stride, store_block, channel_end)         \
   __asm__(                                                          \
-      "push {r4-r8, r10, r11, lr}\n"                                \
+      "push {r1, r2, r4-r8, r10, r11, lr}\n"                        \
       "ldm r0, {r0-r8}\n"                                           \
       "push {r0-r8}\n"                                              \
       "sub sp, #12\n"                                               \
@@ -174,13 +203,7 @@ static_assert(kPackedHeaderBytes == 12 && kPackedRecordBytes == 36 && kPackedShi
       "ldr lr, " LINE_END "\n"                                      \
       "ldr r8, [r1, #4]\n"                                          \
       "ldr r10, [r1, #8]\n"                                         \
-      load_r11                                                      \
-      STORE(r7, "[r12, #20]")                                       \
-      STORE(r6, "[r12, #16]")                                       \
-      STORE(r5, "[r12, #12]")                                       \
-      STORE(r4, "[r12, #8]")                                        \
-      STORE(r3, "[r12, #4]")                                        \
-      STORE(r2, "[r12], #24")                                       \
+      store_block                                                   \
       "adds r0, #12 * " #stride "\n"                                \
       "str r12, " RESULT "\n"                                       \
       "cmp r12, lr\n"                                               \
@@ -194,7 +217,7 @@ static_assert(kPackedHeaderBytes == 12 && kPackedRecordBytes == 36 && kPackedShi
       "cmp r12, r2\n"                                               \
       "bne 2b\n"                                                    \
       channel_end                                                   \
-      "add sp, #48\n"                                               \
+      "add sp, #56\n"                                               \
       "pop {r4-r8, r10, r11, pc}\n")
 
 #define NEXT_CHANNEL(value_bytes, record_bytes) \
@@ -211,39 +234,26 @@ static_assert(kPackedHeaderBytes == 12 && kPackedRecordBytes == 36 && kPackedShi
   "str r3, " JOB_CHANNELS "\n"       \
   "bne 1b\n"
 
-#define LOAD_ZERO_POINT "ldr r11, " JOB_ZERO_POINT "\n"
-#define LOAD_SHIFT "ldr r11, [r1, #12]\n"
+#define DEFINE_FILTER(name, sums, stride, store_block, channel_end)                      \
+  __attribute__((naked)) void name(const FilterJob&, uint32_t, uint32_t) {               \
+    FILTER_LOOP(sums, stride, store_block, channel_end);                                 \
+  }
 
-__attribute__((naked)) void Filter3x3Int8(const FilterJob& /*job*/) {
-  FILTER_LOOP(THREE_SEGMENTS(SEGMENT_STRIDE_1, 16), 1, STORE_NUDGED_INT8, LOAD_ZERO_POINT,
-              NEXT_CHANNEL(1, 40));
-}
-__attribute__((naked)) void Filter3x3Stride2Int8(const FilterJob& /*job*/) {
-  FILTER_LOOP(THREE_SEGMENTS(SHORT_SEGMENT_STRIDE_2, 16), 2, STORE_NUDGED_INT8, LOAD_ZERO_POINT,
-              NEXT_CHANNEL(1, 40));
-}
-__attribute__((naked)) void Filter3x3Int16(const FilterJob& /*job*/) {
-  FILTER_LOOP(THREE_SEGMENTS(SEGMENT_STRIDE_1, 16), 1, STORE_INT16, LOAD_SHIFT,
-              NEXT_CHANNEL(2, 40));
-}
-__attribute__((naked)) void FilterPacked(const FilterJob& /*job*/) {
-  FILTER_LOOP(THREE_SEGMENTS(SEGMENT_STRIDE_1, 12), 1, STORE_PACKED, "", NEXT_CHANNEL(1, 36));
-}
-__attribute__((naked)) void FilterPackedStride2(const FilterJob& /*job*/) {
-  FILTER_LOOP(THREE_SEGMENTS(SHORT_SEGMENT_STRIDE_2, 12), 2, STORE_PACKED, "", NEXT_CHANNEL(1, 36));
-}
-__attribute__((naked)) void FilterInt8(const FilterJob& /*job*/) {
-  FILTER_LOOP(ALL_SEGMENTS_STRIDE_1, 1, STORE_EXACT_INT8, LOAD_ZERO_POINT, "");
-}
-__attribute__((naked)) void FilterStride2Int8(const FilterJob& /*job*/) {
-  FILTER_LOOP(ALL_SEGMENTS_STRIDE_2, 2, STORE_EXACT_INT8, LOAD_ZERO_POINT, "");
-}
-__attribute__((naked)) void FilterInt16(const FilterJob& /*job*/) {
-  FILTER_LOOP(ALL_SEGMENTS_STRIDE_1, 1, STORE_INT16, LOAD_SHIFT, "");
-}
-__attribute__((naked)) void FilterStride2Int16(const FilterJob& /*job*/) {
-  FILTER_LOOP(ALL_SEGMENTS_STRIDE_2, 2, STORE_INT16, LOAD_SHIFT, "");
-}
+DEFINE_FILTER(Filter3x3Int8,
+              THREE_SEGMENTS(SEGMENT_STRIDE_1, 16), 1, BLOCK_OF_NUDGED_INT8, NEXT_CHANNEL(1, 40))
+DEFINE_FILTER(Filter3x3Stride2Int8,
+              THREE_SEGMENTS(SHORT_SEGMENT_STRIDE_2, 16), 2, BLOCK_OF_NUDGED_INT8,
+              NEXT_CHANNEL(1, 40))
+DEFINE_FILTER(Filter3x3Int16,
+              THREE_SEGMENTS(SEGMENT_STRIDE_1, 16), 1, BLOCK_OF_INT16, NEXT_CHANNEL(2, 40))
+DEFINE_FILTER(FilterPacked,
+              THREE_SEGMENTS(SEGMENT_STRIDE_1, 12), 1, STORE_BLOCK(STORE_PACKED),
+              NEXT_CHANNEL(1, 36))
+DEFINE_FILTER(FilterPackedStride2,
+              THREE_SEGMENTS(SHORT_SEGMENT_STRIDE_2, 12), 2, STORE_BLOCK(STORE_PACKED),
+              NEXT_CHANNEL(1, 36))
+// A stride of 2 takes its further step in ALL_SEGMENTS.
+DEFINE_FILTER(FilterAny, ALL_SEGMENTS, 1, BLOCK_OF_EITHER, "")
 // clang-format on
 
 #else
@@ -311,19 +321,30 @@ void Filter(const FilterJob& job) {
 
 }  // namespace
 
-void Filter3x3Int8(const FilterJob& job) { Filter<1, kShortSegmentBytes, NudgedInt8>(job); }
-void Filter3x3Stride2Int8(const FilterJob& job) { Filter<2, kShortSegmentBytes, NudgedInt8>(job); }
-void Filter3x3Int16(const FilterJob& job) { Filter<1, kShortSegmentBytes, Int16>(job); }
-void FilterPacked(const FilterJob& job) {
+void Filter3x3Int8(const FilterJob& job, uint32_t /*stride*/, uint32_t /*value_bytes*/) {
+  Filter<1, kShortSegmentBytes, NudgedInt8>(job);
+}
+void Filter3x3Stride2Int8(const FilterJob& job, uint32_t /*stride*/, uint32_t /*value_bytes*/) {
+  Filter<2, kShortSegmentBytes, NudgedInt8>(job);
+}
+void Filter3x3Int16(const FilterJob& job, uint32_t /*stride*/, uint32_t /*value_bytes*/) {
+  Filter<1, kShortSegmentBytes, Int16>(job);
+}
+void FilterPacked(const FilterJob& job, uint32_t /*stride*/, uint32_t /*value_bytes*/) {
   Filter<1, kShortSegmentBytes, Packed, kPackedHeaderBytes>(job);
 }
-void FilterPackedStride2(const FilterJob& job) {
+void FilterPackedStride2(const FilterJob& job, uint32_t /*stride*/, uint32_t /*value_bytes*/) {
   Filter<2, kShortSegmentBytes, Packed, kPackedHeaderBytes>(job);
 }
-void FilterInt8(const FilterJob& job) { Filter<1, kLongSegmentBytes, ExactInt8>(job); }
-void FilterStride2Int8(const FilterJob& job) { Filter<2, kLongSegmentBytes, ExactInt8>(job); }
-void FilterInt16(const FilterJob& job) { Filter<1, kLongSegmentBytes, Int16>(job); }
-void FilterStride2Int16(const FilterJob& job) { Filter<2, kLongSegmentBytes, Int16>(job); }
+
+void FilterAny(const FilterJob& job, uint32_t stride, uint32_t value_bytes) {
+  if (value_bytes == 1) {
+    return stride == 1 ? Filter<1, kLongSegmentBytes, ExactInt8>(job)
+                       : Filter<2, kLongSegmentBytes, ExactInt8>(job);
+  }
+  return stride == 1 ? Filter<1, kLongSegmentBytes, Int16>(job)
+                     : Filter<2, kLongSegmentBytes, Int16>(job);
+}
 
 #endif
 

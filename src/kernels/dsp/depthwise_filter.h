@@ -45,21 +45,19 @@ struct FilterJob {
   uint32_t plane_step;   // From one channel to the next.
 };
 
-using FilterLoop = void (*)(const FilterJob&);
+// Only FilterAny reads the last two arguments: the stride, and 1 for int8 or 2 for int16.
+using FilterLoop = void (*)(const FilterJob& job, uint32_t stride, uint32_t value_bytes);
 
 // Three short segments. The int8 loops skip Requantize's correction of negative halves, so either
 // those must clamp anyway or the scale must have been nudged (see NudgeIsExact).
-void Filter3x3Int8(const FilterJob& job);
-void Filter3x3Stride2Int8(const FilterJob& job);
-void Filter3x3Int16(const FilterJob& job);
-void FilterPacked(const FilterJob& job);
-void FilterPackedStride2(const FilterJob& job);
+void Filter3x3Int8(const FilterJob& job, uint32_t stride, uint32_t value_bytes);
+void Filter3x3Stride2Int8(const FilterJob& job, uint32_t stride, uint32_t value_bytes);
+void Filter3x3Int16(const FilterJob& job, uint32_t stride, uint32_t value_bytes);
+void FilterPacked(const FilterJob& job, uint32_t stride, uint32_t value_bytes);
+void FilterPackedStride2(const FilterJob& job, uint32_t stride, uint32_t value_bytes);
 
 // Any number of long segments.
-void FilterInt8(const FilterJob& job);
-void FilterStride2Int8(const FilterJob& job);
-void FilterInt16(const FilterJob& job);
-void FilterStride2Int16(const FilterJob& job);
+void FilterAny(const FilterJob& job, uint32_t stride, uint32_t value_bytes);
 
 // Taking 1 from FastScale::power moves a result away from zero by product / 2^32. That breaks ties
 // the right way, and for these shifts is too little to move any other result that fits int8.

@@ -5,8 +5,8 @@
 namespace midge::dsp {
 namespace {
 
-MIDGE_NOINLINE int8_t Finish(const portable::QuantizedSumParams& params, int32_t sum) {
-  return portable::FinishQuantizedSum<int8_t>(params, sum);
+MIDGE_INLINE int8_t Finish(const portable::QuantizedSumParams& params, int32_t sum) {
+  return static_cast<int8_t>(portable::FinishQuantizedSum(params, sum));
 }
 
 }  // namespace

@@ -17,22 +17,36 @@ using FoldPatch = Level (*)(const void* corner, const WindowPatch& patch, uint32
 template <typename Level>
 using Finish = Level (*)(Level result, int32_t count);
 
-// One loop serves every pool of a type.
-template <typename Value, typename Level>
-MIDGE_NOINLINE Outcome Pool(const Call& call, FoldPatch<Level> fold, Finish<Level> finish) {
+MIDGE_INLINE void Store(uint8_t* output, uint32_t /*bytes*/, float value) {
+  *reinterpret_cast<float*>(output) = value;
+}
+
+MIDGE_INLINE void Store(uint8_t* output, uint32_t bytes, int32_t value) {
+  if (bytes == 1) {
+    *output = static_cast<uint8_t>(value);
+  } else {
+    *reinterpret_cast<int16_t*>(output) = static_cast<int16_t>(value);
+  }
+}
+
+// One loop serves every integer pool, and one every float pool.
+template <typename Level>
+MIDGE_NOINLINE Outcome Pool(const Call& call, uint32_t value_bytes, FoldPatch<Level> fold,
+                            Finish<Level> finish) {
   const auto& params = call.params<PoolParams<Level>>();
   const uint32_t depth = params.channels;
+  const uint32_t pixel_bytes = depth * value_bytes;
   const uint32_t row_step = static_cast<uint32_t>(params.window.x.input) * depth;
-  Value* output = call.operand<Value>(1) + call.begin * depth;
   for (uint32_t pixel = call.begin; pixel < call.end; ++pixel) {
     const WindowPatch patch = PatchAt(params.window, pixel);
-    const Value* corner = call.operand<const Value>(0) + patch.first_pixel * depth;
-    for (uint32_t channel = 0; channel < depth; ++channel) {
-      Level result = fold(corner + channel, patch, depth, row_step);
+    const uint8_t* corner = call.operand<const uint8_t>(0) + patch.first_pixel * pixel_bytes;
+    uint8_t* output = call.operand<uint8_t>(1) + pixel * pixel_bytes;
+    for (uint32_t offset = 0; offset < pixel_bytes; offset += value_bytes) {
+      Level result = fold(corner + offset, patch, depth, row_step);
       if (finish != nullptr) {
         result = finish(result, static_cast<int32_t>(patch.rows * patch.columns));
       }
-      *output++ = static_cast<Value>(Clamp(result, params.min, params.max));
+      Store(output + offset, value_bytes, Clamp(result, params.min, params.max));
     }
   }
   return Outcome::kDone;
@@ -67,13 +81,14 @@ float RootOfAverage(float sum, int32_t count) { return sqrtf(Average(sum, count)
 
 template <typename Value>
 MIDGE_INLINE Outcome AverageOfIntegers(const Call& call) {
-  return Pool<Value, int32_t>(call, Fold<Value, int32_t, WrappingAdd, kZero<int32_t>>,
-                              RoundedAverage);
+  return Pool<int32_t>(call, sizeof(Value), Fold<Value, int32_t, WrappingAdd, kZero<int32_t>>,
+                       RoundedAverage);
 }
 
 template <typename Value>
 MIDGE_INLINE Outcome MaxOfIntegers(const Call& call) {
-  return Pool<Value, int32_t>(call, Fold<Value, int32_t, Max<int32_t>, kLowestInteger>, nullptr);
+  return Pool<int32_t>(call, sizeof(Value), Fold<Value, int32_t, Max<int32_t>, kLowestInteger>,
+                       nullptr);
 }
 
 }  // namespace
@@ -86,15 +101,16 @@ Outcome MaxPoolUint8(Call& call) { return MaxOfIntegers<uint8_t>(call); }
 Outcome MaxPoolInt16(Call& call) { return MaxOfIntegers<int16_t>(call); }
 
 Outcome AveragePoolFloat32(Call& call) {
-  return Pool<float, float>(call, Fold<float, float, Add, kZero<float>>, Average);
+  return Pool<float>(call, sizeof(float), Fold<float, float, Add, kZero<float>>, Average);
 }
 
 Outcome MaxPoolFloat32(Call& call) {
-  return Pool<float, float>(call, Fold<float, float, Max<float>, kLowestFloat>, nullptr);
+  return Pool<float>(call, sizeof(float), Fold<float, float, Max<float>, kLowestFloat>, nullptr);
 }
 
 Outcome L2PoolFloat32(Call& call) {
-  return Pool<float, float>(call, Fold<float, float, AddSquare, kZero<float>>, RootOfAverage);
+  return Pool<float>(call, sizeof(float), Fold<float, float, AddSquare, kZero<float>>,
+                     RootOfAverage);
 }
 
 }  // namespace midge::portable

@@ -5,79 +5,121 @@
 namespace midge::portable {
 namespace {
 
-// The inputs of one output, as runs of the innermost reduced group.
-class Runs {
- public:
-  MIDGE_NOINLINE Runs(const ReduceParams& params, uint32_t output)
-      : reduced_(params.reduced), corner_(params.kept.OffsetOf(output)), count_(reduced_.Count()) {}
-
-  // Sets `offset` to that of the next run's first element, unless there are no more.
-  MIDGE_NOINLINE bool Next(uint32_t& offset) {
-    if (done_ == count_) return false;
-    offset = corner_ + (done_ != 0 ? reduced_.OffsetOf(done_) : 0);
-    done_ += reduced_.groups[0].size;
-    return true;
-  }
-
- private:
-  const Extents& reduced_;
-  uint32_t corner_;
-  uint32_t count_;
-  uint32_t done_ = 0;
+// The running result of one output. Each type's functions keep to their own member.
+union Result {
+  int32_t int32;
+  int64_t int64;
+  float float32;
 };
 
-// Combines the inputs of one output in the order that they lie in, as TFLM does.
-template <typename Value, typename Result, typename Combine>
-MIDGE_INLINE Result Fold(const Call& call, uint32_t output, Result result, Combine combine) {
-  const auto& params = call.params<ReduceParams>();
-  const auto* input = call.operand<const Value>(0);
-  const auto [size, stride] = params.reduced.groups[0];
-  Runs runs(params, output);
-  for (uint32_t first = 0; runs.Next(first);) {
-    uint32_t index = first;
-    uint32_t left = size;
-    do {
-      result = combine(result, input[index]);
-      index += stride;
-    } while (--left != 0);
-  }
-  return result;
-}
+// Combines the innermost reduced group that starts at element `first`.
+using FoldGroup = void (*)(const Call& call, uint32_t first, Result& result);
+using Store = void (*)(const Call& call, uint32_t output, const Result& result);
 
-template <typename Value>
-MIDGE_INLINE Outcome QuantizedSum(const Call& call) {
-  const auto& params = call.params<QuantizedSumParams>();
-  for (uint32_t output = 0; output < params.reduce.kept.Count(); ++output) {
-    const int32_t sum = Fold<Value>(call, output, int32_t{0}, WrappingAdd);
-    call.operand<Value>(1)[output] = FinishQuantizedSum<Value>(params, sum);
+// Takes each output's inputs in the order that they lie in, as TFLM does.
+MIDGE_NOINLINE Outcome Reduce(const Call& call, FoldGroup fold, Store store, const Result& start) {
+  const auto& params = call.params<ReduceParams>();
+  const uint32_t inputs = params.reduced.Count();
+  for (uint32_t output = 0; output < params.kept.Count(); ++output) {
+    const uint32_t corner = params.kept.OffsetOf(output);
+    Result result = start;
+    for (uint32_t done = 0; done < inputs; done += params.reduced.groups[0].size) {
+      fold(call, corner + params.reduced.OffsetOf(done), result);
+    }
+    store(call, output, result);
   }
   return Outcome::kDone;
+}
+
+template <typename Value, typename Running, typename Combine>
+MIDGE_INLINE void Fold(const Call& call, uint32_t index, Running& result, Combine combine) {
+  const auto* input = call.operand<const Value>(0);
+  const Extent group = call.params<ReduceParams>().reduced.groups[0];
+  Running running = result;
+  uint32_t left = group.size;
+  do {
+    running = combine(running, input[index]);
+    index += group.stride;
+  } while (--left != 0);
+  result = running;
 }
 
 // `Arithmetic` is the type in which to add and multiply.
-template <typename Value, typename Arithmetic>
-MIDGE_INLINE Outcome Reduce(const Call& call, Value lowest, Value highest) {
-  constexpr bool kHasArithmetic = sizeof(Value) >= 4;
-  const auto& params = call.params<ReduceParams>();
-  const Reduction reduction = params.reduction;
-  Value start = reduction == Reduction::kMax ? lowest : highest;
-  if (kHasArithmetic && reduction < Reduction::kMax) start = reduction == Reduction::kProduct;
-  const auto combine = [reduction](Value result, Value value) {
-    if (kHasArithmetic && reduction < Reduction::kMax) {
-      const auto a = static_cast<Arithmetic>(result);
-      const auto b = static_cast<Arithmetic>(value);
-      return static_cast<Value>(reduction == Reduction::kProduct ? a * b : a + b);
+template <typename Arithmetic, typename Value>
+MIDGE_INLINE void FoldAnyWay(const Call& call, uint32_t first, Value& result) {
+  const Reduction reduction = call.params<ReduceParams>().reduction;
+  Fold<Value>(call, first, result, [reduction](Value running, Value value) {
+    if (reduction < Reduction::kProduct) {
+      return static_cast<Value>(static_cast<Arithmetic>(running) + static_cast<Arithmetic>(value));
     }
-    return reduction == Reduction::kMax ? Max(result, value) : Min(result, value);
-  };
-  for (uint32_t output = 0; output < params.kept.Count(); ++output) {
-    call.operand<Value>(1)[output] = Fold<Value>(call, output, start, combine);
-  }
-  return Outcome::kDone;
+    if (reduction == Reduction::kProduct) {
+      return static_cast<Value>(static_cast<Arithmetic>(running) * static_cast<Arithmetic>(value));
+    }
+    return reduction == Reduction::kMax ? Max(running, value) : Min(running, value);
+  });
 }
 
-MIDGE_NOINLINE Outcome ReduceBytes(const Call& call, uint8_t highest) {
-  return Reduce<uint8_t, uint32_t>(call, 0, highest);
+template <typename Value>
+MIDGE_INLINE Value StartOf(const Call& call, Value lowest, Value highest) {
+  const Reduction reduction = call.params<ReduceParams>().reduction;
+  if (reduction < Reduction::kMax) return reduction == Reduction::kProduct ? 1 : 0;
+  return reduction == Reduction::kMax ? lowest : highest;
+}
+
+template <typename Value>
+void FoldSum(const Call& call, uint32_t first, Result& result) {
+  Fold<Value>(call, first, result.int32, WrappingAdd);
+}
+
+template <typename Value>
+void FoldExtreme(const Call& call, uint32_t first, Result& result) {
+  const bool largest = call.params<ReduceParams>().reduction == Reduction::kMax;
+  Fold<Value>(call, first, result.int32, [largest](int32_t running, int32_t value) {
+    return (value > running) == largest ? value : running;
+  });
+}
+
+void FoldInt32(const Call& call, uint32_t first, Result& result) {
+  FoldAnyWay<uint32_t>(call, first, result.int32);
+}
+
+void FoldInt64(const Call& call, uint32_t first, Result& result) {
+  FoldAnyWay<uint64_t>(call, first, result.int64);
+}
+
+void FoldFloat32(const Call& call, uint32_t first, Result& result) {
+  FoldAnyWay<float>(call, first, result.float32);
+}
+
+template <typename Value>
+void StoreInteger(const Call& call, uint32_t output, const Result& result) {
+  call.operand<Value>(1)[output] =
+      static_cast<Value>(sizeof(Value) == 8 ? result.int64 : result.int32);
+}
+
+template <typename Value>
+void StoreQuantized(const Call& call, uint32_t output, const Result& result) {
+  call.operand<Value>(1)[output] =
+      static_cast<Value>(FinishQuantizedSum(call.params<QuantizedSumParams>(), result.int32));
+}
+
+void StoreFloat32(const Call& call, uint32_t output, const Result& result) {
+  const auto& params = call.params<ReduceParams>();
+  const uint32_t divisor = params.reduction == Reduction::kMean ? params.reduced.Count() : 1;
+  call.operand<float>(1)[output] =
+      divisor > 1 ? result.float32 / static_cast<float>(divisor) : result.float32;
+}
+
+MIDGE_NOINLINE Outcome ReduceFrom(const Call& call, FoldGroup fold, Store store, int32_t start) {
+  Result result;
+  result.int32 = start;
+  return Reduce(call, fold, store, result);
+}
+
+template <typename Value, typename Stored>
+MIDGE_INLINE Outcome Extreme(const Call& call, int32_t lowest, int32_t highest) {
+  const bool largest = call.params<ReduceParams>().reduction == Reduction::kMax;
+  return ReduceFrom(call, FoldExtreme<Value>, StoreInteger<Stored>, largest ? lowest : highest);
 }
 
 }  // namespace
@@ -91,27 +133,46 @@ uint32_t Extents::OffsetOf(uint32_t index) const {
   return offset;
 }
 
-Outcome QuantizedSumInt8(Call& call) { return QuantizedSum<int8_t>(call); }
-Outcome QuantizedSumUint8(Call& call) { return QuantizedSum<uint8_t>(call); }
-Outcome QuantizedSumInt16(Call& call) { return QuantizedSum<int16_t>(call); }
+int32_t FinishQuantizedSum(const QuantizedSumParams& params, int32_t sum) {
+  const int32_t scaled = Requantize(WrappingAdd(sum, params.offset), params.scale);
+  return Clamp<int32_t>(WrappingAdd(scaled, params.zero_point), params.min, params.max);
+}
 
-Outcome ReduceBool(Call& call) { return ReduceBytes(call, 1); }
-Outcome ReduceUint8(Call& call) { return ReduceBytes(call, UINT8_MAX); }
-Outcome ReduceInt8(Call& call) { return Reduce<int8_t, uint32_t>(call, INT8_MIN, INT8_MAX); }
-Outcome ReduceInt16(Call& call) { return Reduce<int16_t, uint32_t>(call, INT16_MIN, INT16_MAX); }
-Outcome ReduceInt32(Call& call) { return Reduce<int32_t, uint32_t>(call, INT32_MIN, INT32_MAX); }
-Outcome ReduceInt64(Call& call) { return Reduce<int64_t, uint64_t>(call, INT64_MIN, INT64_MAX); }
+Outcome QuantizedSumInt8(Call& call) {
+  return ReduceFrom(call, FoldSum<int8_t>, StoreQuantized<uint8_t>, 0);
+}
+
+Outcome QuantizedSumUint8(Call& call) {
+  return ReduceFrom(call, FoldSum<uint8_t>, StoreQuantized<uint8_t>, 0);
+}
+
+Outcome QuantizedSumInt16(Call& call) {
+  return ReduceFrom(call, FoldSum<int16_t>, StoreQuantized<int16_t>, 0);
+}
+
+Outcome ReduceBool(Call& call) { return Extreme<uint8_t, uint8_t>(call, 0, 1); }
+
+Outcome ReduceUint8(Call& call) { return Extreme<uint8_t, uint8_t>(call, 0, UINT8_MAX); }
+
+Outcome ReduceInt8(Call& call) { return Extreme<int8_t, uint8_t>(call, INT8_MIN, INT8_MAX); }
+
+Outcome ReduceInt16(Call& call) { return Extreme<int16_t, int16_t>(call, INT16_MIN, INT16_MAX); }
+
+Outcome ReduceInt32(Call& call) {
+  return ReduceFrom(call, FoldInt32, StoreInteger<int32_t>,
+                    StartOf<int32_t>(call, INT32_MIN, INT32_MAX));
+}
+
+Outcome ReduceInt64(Call& call) {
+  Result start;
+  start.int64 = StartOf<int64_t>(call, INT64_MIN, INT64_MAX);
+  return Reduce(call, FoldInt64, StoreInteger<int64_t>, start);
+}
 
 Outcome ReduceFloat32(Call& call) {
-  const auto& params = call.params<ReduceParams>();
-  if (params.reduction > Reduction::kMean) return Reduce<float, float>(call, -FLT_MAX, FLT_MAX);
-  // Sums are the common case, so their loop makes no choices.
-  const uint32_t divisor = params.reduction == Reduction::kMean ? params.reduced.Count() : 1;
-  for (uint32_t output = 0; output < params.kept.Count(); ++output) {
-    const float sum = Fold<float>(call, output, 0.0F, [](float a, float b) { return a + b; });
-    call.operand<float>(1)[output] = divisor > 1 ? sum / static_cast<float>(divisor) : sum;
-  }
-  return Outcome::kDone;
+  Result start;
+  start.float32 = StartOf(call, -FLT_MAX, FLT_MAX);
+  return Reduce(call, FoldFloat32, StoreFloat32, start);
 }
 
 }  // namespace midge::portable

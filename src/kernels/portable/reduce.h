@@ -38,15 +38,11 @@ struct QuantizedSumParams {
   Scale scale;
   int32_t offset;
   int32_t zero_point;
+  int16_t min;
+  int16_t max;
 };
 
-template <typename T>
-MIDGE_INLINE T FinishQuantizedSum(const QuantizedSumParams& params, int32_t sum) {
-  constexpr int32_t kMin = T(-1) < 0 ? -(1 << (8 * sizeof(T) - 1)) : 0;
-  constexpr int32_t kMax = kMin + (1 << (8 * sizeof(T))) - 1;
-  const int32_t scaled = Requantize(WrappingAdd(sum, params.offset), params.scale);
-  return static_cast<T>(Clamp(WrappingAdd(scaled, params.zero_point), kMin, kMax));
-}
+int32_t FinishQuantizedSum(const QuantizedSumParams& params, int32_t sum);
 
 Outcome QuantizedSumInt8(Call& call);
 Outcome QuantizedSumUint8(Call& call);

@@ -104,6 +104,9 @@ bool PrepareQuantizedSum(Node& node, NamedKernel kernel, NamedKernel by_words) {
   params.offset = WrappingMul(-input.zero_point, static_cast<int32_t>(count));
   // TFLM gives the stored value 0 for a sum of nothing.
   params.zero_point = count != 0 ? output.zero_point : 0;
+  const Range<int32_t> range = RangeOf(output.type);
+  params.min = static_cast<int16_t>(range.min);
+  params.max = static_cast<int16_t>(range.max);
   return node.Emit(dsp::SumsByWords(params.reduce) ? by_words : kernel, params, input, output);
 }
 

@@ -21,11 +21,13 @@ MIDGE_NOINLINE bool ReadLevels(Node& node, IntegerDepthwise& layer) {
   MIDGE_TRY(layer.scales.ReadEnds(node, layer.input, layer.output));
   MIDGE_TRY(layer.scales.ReadFilter(node, filter, kDepthwiseChannelAxis));
   MIDGE_TRY(ActivationRange(node, kDepthwiseActivationField, layer.output, range));
+  const uint8_t flip = filter.type == Type::kUint8 ? 0 : 0x80;
   layer.params.levels = {static_cast<int16_t>(layer.input.zero_point),
                          static_cast<int16_t>(layer.output.zero_point),
                          static_cast<int16_t>(range.min),
                          static_cast<int16_t>(range.max),
-                         static_cast<uint8_t>(filter.zero_point),
+                         flip,
+                         static_cast<uint8_t>(flip != 0 ? flip : filter.zero_point),
                          layer.bias_bytes,
                          0};
   return true;

@@ -49,7 +49,7 @@ class RecordMaker {
 
     const int64_t bias = biases_ != nullptr ? biases_[channel] * gain : 0;
     int64_t largest_sum = Max(bias, -bias);
-    const int32_t line_bytes = 2 * tiling.pitch * Across().dilation;
+    const int32_t line_bytes = 2 * tiling.pitch * dsp::Across(layer_.params).dilation;
     for (uint32_t line = 0; line < kSide; ++line) {
       for (uint32_t tap = 0; tap < kSide; ++tap) {
         const uint32_t place = tiling.transposed != 0 ? tap * kSide + line : line * kSide + tap;
@@ -69,11 +69,6 @@ class RecordMaker {
   }
 
  private:
-  [[nodiscard]] const WindowAxis& Across() const {
-    const Window& window = layer_.params.shape.window;
-    return layer_.params.tiling.transposed != 0 ? window.x : window.y;
-  }
-
   const IntegerDepthwise& layer_;
   const int8_t* weights_;
   const int32_t* biases_;
