@@ -193,9 +193,9 @@ def depthwise_ties(rng, activation):
 
 @case(stride=[1, 2])
 def depthwise_after_relu(rng, stride):
-    """Large enough for a compiled model to pack, with scales on both sides of what it can."""
+    """Scales on both sides of what a compiled model can pack."""
     channels, multiplier = pick(rng, [(between(rng, 2, 7), 1), (1, between(rng, 2, 7))])
-    depth, sides = channels * multiplier, pair(rng, 16, 19)
+    depth, sides = channels * multiplier, pair(rng, 5, 14)
     low, high = pick(rng, [(4, 11), (4, 11), (3, 12)])
     exponents = rng.uniform(low, high, depth)
     # Powers of two give many halves.

@@ -21,13 +21,10 @@ struct PackedRecord {
 };
 static_assert(sizeof(PackedRecord) == dsp::kPackedRecordBytes);
 
-// A record takes twice the flash of the weights, bias and scale that it replaces. A channel with
-// this many pixels repays that, the more so when it is streamed in short ranges.
-bool RepaysItsFlash(Goal goal, const Window& window) {
-  constexpr int32_t kManyPixels = 256;
-  if (goal == Goal::kSpeed || goal == Goal::kFlash) return goal == Goal::kSpeed;
-  return window.y.output * window.x.output >= kManyPixels;
-}
+// Records take twice the flash of the weights, biases and scales that they replace, and layers that
+// do not pack then need a second set of loops. Small tiles, which save RAM, gain the most from
+// them.
+bool RepaysItsFlash(Goal goal) { return goal == Goal::kSpeed || goal == Goal::kRam; }
 
 class RecordMaker {
  public:
@@ -82,7 +79,7 @@ Packing PackDepthwise(Node& node, IntegerDepthwise& layer) {
   const bool known = SpaceOf(layer.filter) == kModelSpace &&
                      (layer.bias == Ref::kAbsent || SpaceOf(layer.bias) == kModelSpace);
   if (!target.compiled || !known || levels.min < levels.output_zero_point ||
-      !RepaysItsFlash(target.goal, shape.window) ||
+      !RepaysItsFlash(target.goal) ||
       ChooseTiling({sizeof(int8_t), 2, target.goal, true}, layer.params) >= ByPixelCost(shape) ||
       !Is3x3(tiling)) {
     return Packing::kDeclined;
