@@ -4,8 +4,7 @@
 
 #include "ops/helium/rules.h"
 #include "ops/host_simd/rules.h"
-#include "ops/rv32/rules.h"
-#include "ops/thumb1/rules.h"
+#include "ops/scalar/rules.h"
 
 // Returns from the calling prepare function, unless the rules decline the layer.
 #define MIDGE_OFFER(node, ...)                                          \
@@ -19,8 +18,7 @@ namespace midge {
 template <typename Use>
 MIDGE_INLINE auto WithRulesOf(Isa isa, Use use) {
   if (isa == Isa::kHelium) return use(helium::Rules{});
-  if (isa == Isa::kThumb1) return use(thumb1::Rules{});
-  if (isa == Isa::kRv32) return use(rv32::Rules{});
+  if (isa == Isa::kThumb1 || isa == Isa::kRv32) return use(scalar::Rules{});
   if (isa == Isa::kHostSimd) return use(host_simd::Rules{});
   return use(DecliningRules{});
 }

@@ -18,9 +18,14 @@ from support.builds import build_sanitized
 from support.paths import BUILD
 
 # Each family of tuned kernels: its namespace, and its number in midge::Isa.
-ISAS = {"dsp": 1}
+ISAS = {"dsp": 1, "scalar": 3}
 # The families that each target can run. The host runs them on emulated instructions.
-TARGETS = {"host": list(ISAS), "cortex-m4": ["dsp"]}
+TARGETS = {
+    "host": list(ISAS),
+    "cortex-m0plus": ["scalar"],
+    "cortex-m4": ["dsp"],
+    "rv32imc": ["scalar"],
+}
 
 _SOURCES = [
     Path(__file__).with_name(f"{name}.cc") for name in ("driver", "node_trials", "recording")
