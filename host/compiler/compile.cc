@@ -46,55 +46,65 @@ class Compiler {
     LoweringOptions plain = lowering_;
     plain.settings.target = {};
     const Lowered original(file_, plain);
-    const bool runs_passes = !options_.keep_tensors && CanRunPasses(original.model());
+    runs_passes_ = !options_.keep_tensors && CanRunPasses(original.model());
 
-    // Under a limit, each goal that is leaner than the one asked for gets its turn.
-    std::vector<Goal> goals = {options_.goal};
-    if (options_.ram_limit && options_.goal != Goal::kRam) goals.push_back(Goal::kRam);
-    if (options_.ram_limit && options_.goal == Goal::kBalanced)
-      goals.insert(goals.begin(), Goal::kSpeed);
-    std::vector<Candidate> plains;
-    for (const Goal goal : goals) {
-      lowering_.settings.target.goal = goal;
-      plains.push_back(runs_passes ? PlainPlan(original, goal)
-                                   : Candidate{{}, std::make_unique<Lowered>(file_, lowering_)});
-      const bool done = options_.ram_limit ? Fits(plains.back()) : goal != Goal::kRam;
-      if (done) return ImageOf(plains.back());
-    }
-
-    Candidate best = std::move(plains.back());
-    const std::vector<Graph> streamings =
-        runs_passes ? Streamings(best.graph, *best.lowered) : std::vector<Graph>();
-    for (const Graph& graph : streamings) {
-      Candidate streamed = Lower(graph);
-      if (options_.ram_limit && Fits(streamed)) return ImageOf(streamed);
-      // Later versions take more steps, which a few bytes do not repay.
-      const size_t gain_needed = options_.ram_limit ? 0 : best.ram_bytes() / 50;
-      if (streamed.ram_bytes() + gain_needed < best.ram_bytes()) best = std::move(streamed);
-    }
-    if (options_.ram_limit) {
-      Fail(
-          "no plan fits in {} bytes of RAM; the smallest takes {}. Raise --ram-limit to that, or "
-          "shrink the "
-          "model's largest layers, which `midge plan` shows.",
-          Grouped(*options_.ram_limit), Grouped(smallest_));
-    }
-    return ImageOf(best);
+    return ImageOf(options_.ram_limit ? FastestWithin(*options_.ram_limit, original) : BestForGoal(original));
   }
 
  private:
+  Candidate BestForGoal(const Lowered& original) {
+    Candidate best = PlainPlan(original, options_.goal);
+    if (options_.goal == Goal::kSpeed || options_.goal == Goal::kFlash) return best;
+
+    // A step takes about 100 bytes of flash, so the balanced goal allows few, for a large gain.
+    constexpr size_t kBalancedExtraSteps = 16;
+    const bool balanced = options_.goal == Goal::kBalanced;
+    const size_t most_nodes = balanced ? best.graph.nodes.size() + kBalancedExtraSteps : SIZE_MAX;
+    for (const Graph& graph : StreamingsOf(best, most_nodes)) {
+      Candidate streamed = Lower(graph);
+      const size_t gain_needed = best.ram_bytes() / (balanced ? 8 : 50);
+      if (streamed.ram_bytes() + gain_needed < best.ram_bytes()) best = std::move(streamed);
+    }
+    return best;
+  }
+
+  // Streaming costs fewer cycles than a leaner kernel does, until its bands get thin.
+  Candidate FastestWithin(size_t limit, const Lowered& original) {
+    std::vector<Goal> goals = {options_.goal};
+    if (options_.goal == Goal::kBalanced) goals.insert(goals.begin(), Goal::kSpeed);
+    if (options_.goal != Goal::kRam) goals.push_back(Goal::kRam);
+    size_t smallest = SIZE_MAX;
+    const auto fits = [&](const Candidate& candidate) {
+      smallest = std::min(smallest, candidate.ram_bytes());
+      return candidate.ram_bytes() <= limit;
+    };
+    for (const Goal goal : goals) {
+      Candidate plain = PlainPlan(original, goal);
+      if (fits(plain)) return plain;
+      const size_t most_nodes = goal == Goal::kRam ? SIZE_MAX : plain.graph.nodes.size() + 128;
+      for (const Graph& graph : StreamingsOf(plain, most_nodes)) {
+        Candidate streamed = Lower(graph);
+        if (fits(streamed)) return streamed;
+      }
+    }
+    Fail("no plan fits in {} bytes of RAM; the smallest takes {}. Raise --ram-limit to that, or shrink the "
+         "model's largest layers, which `midge plan` shows.", Grouped(limit), Grouped(smallest));
+  }
+
+  std::vector<Graph> StreamingsOf(const Candidate& plain, size_t most_nodes) const {
+    if (!runs_passes_) return {};
+    return Streamings(plain.graph, *plain.lowered, most_nodes);
+  }
+
   Candidate Lower(const Graph& graph) const {
     LoweringOptions options = lowering_;
     options.settings.target.rewritten = true;
     return {graph, std::make_unique<Lowered>(WriteGraph(graph), options)};
   }
 
-  bool Fits(const Candidate& candidate) {
-    smallest_ = std::min(smallest_, candidate.ram_bytes());
-    return candidate.ram_bytes() <= *options_.ram_limit;
-  }
-
-  Candidate PlainPlan(const Lowered& original, Goal goal) const {
+  Candidate PlainPlan(const Lowered& original, Goal goal) {
+    lowering_.settings.target.goal = goal;
+    if (!runs_passes_) return {{}, std::make_unique<Lowered>(file_, lowering_)};
     Graph graph = ReadGraph(original);
     Simplify(graph, goal);
     Candidate best = Lower(graph);
@@ -114,7 +124,7 @@ class Compiler {
   std::string_view file_;
   LoweringOptions lowering_;
   const CompileOptions& options_;
-  size_t smallest_ = SIZE_MAX;
+  bool runs_passes_ = false;
 };
 
 }  // namespace

@@ -37,7 +37,26 @@ std::string Relocated(std::string text) {
   return Replaced(std::move(text), "namespace midge\n", "namespace " + RuntimeNamespace() + "\n");
 }
 
+// Besides foo.cc, each foo_*.cc that has no header of its own implements the kernel header foo.h.
+std::set<std::string> SourcesFor(std::vector<std::string> roots, const SourceTree& library) {
+  const std::vector<std::string> headers = library.List("src/kernels/", ".h");
+  for (;;) {
+    std::set<std::string> sources = library.WithImplementations(roots), reached;
+    for (const std::string& source : sources) reached.merge(library.WithIncludes(source));
+    const size_t before = roots.size();
+    for (const std::string& header : headers) {
+      if (!reached.count(header)) continue;
+      for (const std::string& part : library.List(header.substr(0, header.size() - 2) + "_", ".cc")) {
+        const std::string own_header = part.substr(0, part.size() - 2) + "h";
+        if (!sources.count(part) && !std::count(headers.begin(), headers.end(), own_header)) roots.push_back(part);
+      }
+    }
+    if (roots.size() == before) return reached;
+  }
+}
+
 }  // namespace
+
 
 std::string RuntimeNamespace() { return "midge_" + Replaced(MIDGE_VERSION, ".", "_"); }
 
@@ -59,14 +78,9 @@ std::string HeaderOf(const std::string& kernel, const SourceTree& library) {
 
 Files EmitRuntime(const std::vector<std::string>& headers, const SourceTree& library) {
   Files files;
-  for (const std::string& source : library.WithImplementations(headers)) {
-    for (const std::string& path : library.WithIncludes(source)) {
-      std::string& text = files[RuntimePath(path)];
-      if (!text.empty()) continue;
-      text = fmt::format("/* {}. Part of Midge " MIDGE_VERSION
-                         "; SPDX-License-Identifier: Apache-2.0 */\n{}",
-                         kGeneratedMark, Relocated(library.Content(path)));
-    }
+  for (const std::string& path : SourcesFor(headers, library)) {
+    files[RuntimePath(path)] = fmt::format("/* {}. Part of Midge {}; SPDX-License-Identifier: Apache-2.0 */\n{}",
+                         kGeneratedMark, MIDGE_VERSION, Relocated(library.Content(path)));
   }
   return files;
 }

@@ -13,7 +13,8 @@ namespace {
 constexpr size_t kLongestSegment = 16;
 // Taller images are streamed in taller bands, which bounds the steps.
 constexpr int32_t kMostBands = 128;
-constexpr size_t kVersions = 12;
+constexpr size_t kVersions = 16;
+constexpr size_t kMostSteps = 8000;
 
 struct Piece {
   Segment segment;  // A band of 0 leaves a single node as it is.
@@ -141,8 +142,7 @@ Graph Apply(const Graph& graph, const std::vector<const Piece*>& cut) {
 
 }  // namespace
 
-std::vector<Graph> Streamings(const Graph& graph, const Lowered& lowered) {
-  const auto has_subgraph = [](const GraphNode& node) {
+std::vector<Graph> Streamings(const Graph& graph, const Lowered& lowered, size_t most_nodes) { const auto has_subgraph = [](const GraphNode& node) {
     return node.Is(BuiltinCode::IF) || node.Is(BuiltinCode::WHILE) ||
            node.Is(BuiltinCode::CALL_ONCE);
   };
@@ -160,6 +160,9 @@ std::vector<Graph> Streamings(const Graph& graph, const Lowered& lowered) {
     // The peaks crowd towards the lowest, where a few bytes decide.
     const size_t peak = lowest + (plain - lowest) * rest * rest / (kVersions * kVersions);
     const std::vector<const Piece*> cut = FewestSteps(pieces, nodes, peak);
+    size_t steps = 0;
+    for (const Piece* piece : cut) steps += piece->cost.steps;
+    if (steps > std::min<size_t>(most_nodes, kMostSteps)) break;
     if (cut != previous) graphs.push_back(Apply(graph, cut));
     previous = cut;
   }
