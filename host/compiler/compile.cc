@@ -48,7 +48,8 @@ class Compiler {
     const Lowered original(file_, plain);
     runs_passes_ = !options_.keep_tensors && CanRunPasses(original.model());
 
-    return ImageOf(options_.ram_limit ? FastestWithin(*options_.ram_limit, original) : BestForGoal(original));
+    return ImageOf(options_.ram_limit ? FastestWithin(*options_.ram_limit, original)
+                                      : BestForGoal(original));
   }
 
  private:
@@ -62,7 +63,7 @@ class Compiler {
     const size_t most_nodes = balanced ? best.graph.nodes.size() + kBalancedExtraSteps : SIZE_MAX;
     for (const Graph& graph : StreamingsOf(best, most_nodes)) {
       Candidate streamed = Lower(graph);
-      const size_t gain_needed = best.ram_bytes() / (balanced ? 8 : 50);
+      const size_t gain_needed = best.ram_bytes() / (balanced ? 12 : 50);
       if (streamed.ram_bytes() + gain_needed < best.ram_bytes()) best = std::move(streamed);
     }
     return best;
@@ -87,8 +88,11 @@ class Compiler {
         if (fits(streamed)) return streamed;
       }
     }
-    Fail("no plan fits in {} bytes of RAM; the smallest takes {}. Raise --ram-limit to that, or shrink the "
-         "model's largest layers, which `midge plan` shows.", Grouped(limit), Grouped(smallest));
+    Fail(
+        "no plan fits in {} bytes of RAM; the smallest takes {}. Raise --ram-limit to that, or "
+        "shrink the "
+        "model's largest layers, which `midge plan` shows.",
+        Grouped(limit), Grouped(smallest));
   }
 
   std::vector<Graph> StreamingsOf(const Candidate& plain, size_t most_nodes) const {

@@ -3,6 +3,7 @@
 // version.
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "compiler/passes.h"
 #include "compiler/row_schedule.h"
@@ -11,8 +12,7 @@ namespace midge::host {
 namespace {
 
 constexpr size_t kLongestSegment = 16;
-// Taller images are streamed in taller bands, which bounds the steps.
-constexpr int32_t kMostBands = 128;
+constexpr int32_t kBandCounts[] = {2, 3, 4, 6, 8, 12, 16, 32, 128};
 constexpr size_t kVersions = 16;
 constexpr size_t kMostSteps = 8000;
 
@@ -83,16 +83,18 @@ std::vector<Piece> Pieces(const Graph& graph, const Occupancy& occupancy) {
   for (size_t first = 0; first < graph.nodes.size(); ++first) {
     pieces.push_back(plain[first]);
     size_t plain_peak = 0;
-    int32_t height = 0;
+
     for (size_t last = first; last < std::min(graph.nodes.size(), first + kLongestSegment) &&
                               CanStream(graph, graph.nodes[last]);
          ++last) {
       plain_peak = std::max(plain_peak, plain[last].cost.peak_bytes);
-      height = std::max(height, graph[graph.nodes[last].outputs[0]].shape[1]);
-      for (int32_t band = (height + kMostBands - 1) / kMostBands; band < height; band *= 2) {
+      const int32_t height = graph[graph.nodes[first].outputs[0]].shape[1];
+      int32_t previous_band = height;
+      for (const int32_t bands : kBandCounts) {
+        const int32_t band = (height + bands - 1) / bands;
+        if (band == std::exchange(previous_band, band)) continue;
         const Piece piece = occupancy.Streamed({first, last, band});
-        if (piece.cost.peak_bytes >= plain_peak) break;
-        pieces.push_back(piece);
+        if (piece.cost.peak_bytes < plain_peak) pieces.push_back(piece);
       }
     }
   }
@@ -142,7 +144,8 @@ Graph Apply(const Graph& graph, const std::vector<const Piece*>& cut) {
 
 }  // namespace
 
-std::vector<Graph> Streamings(const Graph& graph, const Lowered& lowered, size_t most_nodes) { const auto has_subgraph = [](const GraphNode& node) {
+std::vector<Graph> Streamings(const Graph& graph, const Lowered& lowered, size_t most_nodes) {
+  const auto has_subgraph = [](const GraphNode& node) {
     return node.Is(BuiltinCode::IF) || node.Is(BuiltinCode::WHILE) ||
            node.Is(BuiltinCode::CALL_ONCE);
   };

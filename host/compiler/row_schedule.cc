@@ -86,39 +86,43 @@ class Scheduler {
   int32_t OutputHeight(const Layer& layer) const {
     return HeightOf(graph_[layer.node->outputs[0]]);
   }
-  Rows NextBand(const Layer& layer) const {
-    return {layer.done, std::min(layer.done + band_, OutputHeight(layer))};
-  }
   size_t BytesOf(TensorId id, Rows rows) const {
     return graph_[id].bytes() / static_cast<size_t>(HeightOf(graph_[id])) *
            static_cast<size_t>(rows.count());
   }
 
-  // The padding included.
-  Rows Reach(const Layer& layer) const {
-    const Rows band = NextBand(layer);
+  // The input rows under a band of the output, the padding included.
+  static Rows Reach(const Layer& layer, Rows band) {
     const WindowSpan& window = layer.window;
     return {band.begin * window.stride - window.before,
             (band.end - 1) * window.stride - window.before + window.span};
   }
 
-  Rows Needed(const Layer& layer) const {
-    const Rows reach = Reach(layer);
+  Rows Needed(const Layer& layer, Rows band) const {
+    const Rows reach = Reach(layer, band);
     const int32_t height = HeightOf(graph_[layer.node->inputs[layer.positions[0]]]);
     return {std::max(reach.begin, 0), std::min(reach.end, height)};
   }
 
-  // The last layer that can run goes first, which keeps the tapes short. Those that read only the
-  // segment's inputs always can, and take turns.
+  // A whole band, or as much of one as the tapes have the rows for.
+  Rows NextBand(const Layer& layer) const {
+    int32_t available = INT32_MAX;
+    for (const size_t position : layer.positions) {
+      available = std::min(available, tapes_.at(layer.node->inputs[position]).rows.end);
+    }
+    const int32_t limit = std::min(layer.done + band_, OutputHeight(layer));
+    Rows band = {layer.done, layer.done};
+    while (band.end < limit && Needed(layer, {band.begin, band.end + 1}).end <= available)
+      ++band.end;
+    return band;
+  }
+
+  // The last layer that can run goes first, which keeps the tapes short. The sources always can,
+  // and take turns.
   Layer* Next() {
     Layer* source = nullptr;
     for (auto layer = layers_.rbegin(); layer != layers_.rend(); ++layer) {
-      const auto has_rows = [&](size_t position) {
-        return tapes_.at(layer->node->inputs[position]).rows.end >= Needed(*layer).end;
-      };
-      if (layer->done == OutputHeight(*layer) ||
-          !std::all_of(layer->positions.begin(), layer->positions.end(), has_rows))
-        continue;
+      if (NextBand(*layer).count() == 0) continue;
       if (!layer->is_source) return &*layer;
       if (source == nullptr || int64_t{layer->done} * OutputHeight(*source) <=
                                    int64_t{source->done} * OutputHeight(*layer)) {
@@ -153,7 +157,7 @@ class Scheduler {
   }
 
   void RunBand(Layer& layer, size_t scratch) {
-    const Rows band = NextBand(layer), reach = Reach(layer), needed = Needed(layer);
+    const Rows band = NextBand(layer), reach = Reach(layer, band), needed = Needed(layer, band);
     const TensorId output = layer.node->outputs[0];
     size_t bytes = scratch + BytesOf(output, band);
     for (const auto& [id, tape] : tapes_) bytes += BytesOf(id, tape.rows);
@@ -162,7 +166,9 @@ class Scheduler {
     for (const size_t position : layer.positions) {
       const TensorId id = inputs[position];
       const Tape& tape = tapes_.at(id);
-      const bool exact = tape.rows.begin == needed.begin && tape.rows.end == needed.end;
+      // Spare rows do no harm while they are too few for another window.
+      const bool exact =
+          tape.rows.begin == needed.begin && tape.rows.end - needed.end < layer.window.stride;
       inputs[position] = exact ? tape.holder : Splice(id, needed, kNoTensor, layer);
       bytes += exact ? 0 : BytesOf(id, needed);
     }
@@ -197,7 +203,7 @@ class Scheduler {
       const auto reads = [&](size_t position) { return layer.node->inputs[position] == id; };
       if (layer.done < OutputHeight(layer) &&
           std::any_of(layer.positions.begin(), layer.positions.end(), reads)) {
-        first = std::min(first, Needed(layer).begin);
+        first = std::min(first, Needed(layer, {layer.done, layer.done + 1}).begin);
       }
     }
     const Rows rows = {first, tape.rows.end};

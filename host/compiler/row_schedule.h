@@ -17,7 +17,7 @@ bool CanStream(const Graph& graph, const GraphNode& node);
 struct Segment {
   size_t first;  // Places in the graph's nodes, both included.
   size_t last;
-  int32_t band;  // Rows that a layer computes at once.
+  int32_t band;  // The most rows that a layer computes at once.
 };
 
 struct StreamCost {

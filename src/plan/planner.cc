@@ -13,11 +13,19 @@ constexpr uint32_t kFailed = kMaxPlanBytes + 1;
 constexpr uint32_t kMaxNeighbours = 64;
 constexpr uint32_t kMaxVisits = 512;
 
-// The search for a tighter plan is for graphs of the size of real networks, and stays brief.
+// The search for a tighter plan is for graphs of the size of real networks.
 constexpr uint32_t kMaxSearchedBuffers = 2048;
-constexpr uint32_t kSearchRounds = 4;
-constexpr uint32_t kSearchDepth = 8;
-constexpr uint32_t kSearchGrain = 256;
+
+struct Search {
+  uint32_t rounds;
+  uint32_t depth;
+  uint32_t retries_per_buffer;
+  uint32_t grain;
+  uint32_t tolerance_bits;  // It stops within this fraction of what it has failed to reach.
+};
+
+constexpr Search kBriefSearch = {4, 8, 2, 256, 5};
+constexpr Search kLongSearch = {24, 14, 200, 16, 10};
 
 enum class Fit : uint8_t { kLowest, kTightest, kHighest };
 enum class Strategy : uint8_t { kBySize, kInTime, kBySizeTightest, kUnderCeiling };
@@ -28,6 +36,7 @@ struct Interval {
   int32_t high;
 };
 
+template <const Search& kSearch>
 class Planner {
  public:
   explicit Planner(Buffers buffers) : buffers_(buffers) {}
@@ -51,11 +60,11 @@ class Planner {
 
     uint32_t low = floor;
     uint32_t best_ceiling = 0;
-    for (uint32_t round = 0; round < kSearchRounds && buffers_.size() <= kMaxSearchedBuffers &&
-                             bytes > low + low / 32 + kSearchGrain;
+    for (uint32_t round = 0; round < kSearch.rounds && buffers_.size() <= kMaxSearchedBuffers &&
+                             bytes > low + (low >> kSearch.tolerance_bits) + kSearch.grain;
          ++round) {
       // Drift makes the floor itself rare, so the guesses lean towards it without starting there.
-      const uint32_t ceiling = low + (bytes - low) / 4 / kSearchGrain * kSearchGrain;
+      const uint32_t ceiling = low + (bytes - low) / 4 / kSearch.grain * kSearch.grain;
       const uint32_t tried = Run(Strategy::kUnderCeiling, ceiling);
       current = tried < bytes;
       if (current) {
@@ -63,7 +72,7 @@ class Planner {
         best = Strategy::kUnderCeiling;
         best_ceiling = ceiling;
       } else {
-        low = ceiling + (bytes - ceiling) / 4 / kSearchGrain * kSearchGrain + kSearchGrain;
+        low = ceiling + (bytes - ceiling) / 4 / kSearch.grain * kSearch.grain + kSearch.grain;
       }
     }
     if (bytes == kFailed) return bytes;
@@ -209,7 +218,11 @@ class Planner {
     Buffer& buffer = buffers_[number];
     if (buffer.bytes == 0) return true;
     placing_ = number;
-    const int32_t highest = static_cast<int32_t>(ceiling_) - static_cast<int32_t>(buffer.bytes);
+    int32_t highest = static_cast<int32_t>(ceiling_) - static_cast<int32_t>(buffer.bytes);
+    // Going high leaves room above for the next buffer if it is born at once, as scratch is.
+    if (fit == Fit::kHighest && buffers_[number + 1].first == buffer.first) {
+      highest -= static_cast<int32_t>(buffers_[number + 1].bytes);
+    }
     uint16_t list = kNone;
     int32_t start = 0;
     if (FindNeighbours(number, later_too, list)) {
@@ -259,7 +272,7 @@ class Planner {
       if (i > furthest) furthest = i;
       if (Place(i, Fit::kLowest, false)) continue;
       do {
-        if (i == 0 || furthest - i >= kSearchDepth || retries-- == 0) return false;
+        if (i == 0 || furthest - i >= kSearch.depth || retries-- == 0) return false;
         --i;
       } while (buffers_[i].order != 0 || buffers_[i].bytes == 0 || !Place(i, Fit::kHighest, false));
       buffers_[i].order = 1;
@@ -279,7 +292,7 @@ class Planner {
     } else if (strategy == Strategy::kUnderCeiling) {
       // Every offset stays aligned: the ceiling is the floor plus a multiple of the grain.
       ceiling_ = ceiling;
-      placed = PlaceInTime(buffers_.size() * 2 + 32);
+      placed = PlaceInTime((buffers_.size() + 16) * kSearch.retries_per_buffer);
     } else {
       placed = PlaceBySize(strategy == Strategy::kBySize ? Fit::kLowest : Fit::kTightest);
     }
@@ -294,6 +307,8 @@ class Planner {
 
 }  // namespace
 
-uint32_t PlanBuffers(Buffers buffers) { return Planner(buffers).Plan(); }
+uint32_t PlanBuffers(Buffers buffers) { return Planner<kBriefSearch>(buffers).Plan(); }
+
+uint32_t PlanBuffersAtLength(Buffers buffers) { return Planner<kLongSearch>(buffers).Plan(); }
 
 }  // namespace midge

@@ -43,4 +43,7 @@ class Buffers {
 // kMaxPlanBytes means that no plan was found within that. Time is about linear in the count.
 uint32_t PlanBuffers(Buffers buffers);
 
+// The same with a longer search, for a plan that is made ahead of time.
+uint32_t PlanBuffersAtLength(Buffers buffers);
+
 }  // namespace midge

@@ -9,6 +9,14 @@ namespace {
 
 bool HasBit(uint32_t mask, uint32_t index) { return index < 32 && (mask >> index & 1) != 0; }
 
+bool IsCompiled([[maybe_unused]] const Settings& settings) {
+#if defined(MIDGE_HOST_TOOLS)
+  return settings.target.compiled;
+#else
+  return false;
+#endif
+}
+
 Ref PlaceOf(const Buffer& buffer) {
   // A bound buffer has no bytes to plan, and holds its whole place instead of an offset.
   return buffer.offset > kMaxOffset ? static_cast<Ref>(buffer.offset)
@@ -170,8 +178,9 @@ MIDGE_NOINLINE void Lowering::Finish() {
   subgraph = Step::kNoNode;
   const uint32_t kernels = arena.StoreKernels();
   if (failed()) return;
-  const uint32_t activation_bytes =
-      arena.has_workspace() ? PlanBuffers(arena.buffers()) : arena.buffer_bytes();
+  const uint32_t activation_bytes = !arena.has_workspace() ? arena.buffer_bytes()
+                                    : IsCompiled(settings) ? PlanBuffersAtLength(arena.buffers())
+                                                           : PlanBuffers(arena.buffers());
   const uint32_t plan_bytes = RoundUp(arena.plan_bytes(), 8);
   const uint32_t state_offset = RoundUp(plan_bytes, kArenaAlignment);
   uint32_t total =

@@ -30,7 +30,9 @@ MIDGE_INLINE bool WorthScratch(const Int8Layer& layer, const DenseShape& shape, 
 MIDGE_NOINLINE bool EmitDense(Node& node, const Int8Layer& layer, const DenseInt8Params& params) {
   const auto& [depth, units] = params.shape;
   node.CountMacs(uint64_t{layer.output.count} * depth);
-  const bool fast = params.filter_zero_point == 0 && UsesDsp(node, layer);
+  // A compiled model would link the tuned kernel just for a last layer too narrow to be packed.
+  const bool trivial = node.target().compiled && layer.output.count < 4 && depth <= 64;
+  const bool fast = params.filter_zero_point == 0 && !trivial && UsesDsp(node, layer);
   const Packing packing = fast ? PackDense(node, layer, params) : Packing::kDeclined;
   if (packing != Packing::kDeclined) return packing == Packing::kEmitted;
 
