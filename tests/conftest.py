@@ -7,7 +7,10 @@ import pytest
 pytest.register_assert_rewrite("support", "twin")
 
 from support.cases import Generators  # noqa: E402
-from support.midge import MODES, assert_case  # noqa: E402
+from support.emulator import Job, run_jobs  # noqa: E402
+from support.matching import assert_matches  # noqa: E402
+from support.midge import assert_case  # noqa: E402
+from support.shell import Shell  # noqa: E402
 from twin.twin import TARGETS, assert_twins_agree  # noqa: E402
 
 
@@ -29,6 +32,13 @@ def seeds(request):
     return _seeds(request.config)
 
 
+@pytest.fixture
+def midge(tmp_path):
+    folder = tmp_path / "work, 'with' odd name"
+    folder.mkdir()
+    return Shell(folder)
+
+
 # A generator's tests run one after another, so they can share the oracle's answers.
 @functools.lru_cache(maxsize=1)
 def _cases(generator, seeds):
@@ -41,13 +51,25 @@ def _oracle_accepts(cases):
             assert case.expected, "the model has no output"
 
 
-def _matches_oracle(cases, mode):
+def _matches_oracle(cases):
     for case in cases:
-        assert_case(case, "--mode", mode)
+        assert_case(case)
+
+
+# Between them, these goals run every pass and choose every kind of packing.
+def _compiles_to_the_same(cases):
+    for goal, some in ("ram", cases[0::2]), ("speed", cases[1::2]):
+        jobs = [Job(case.model, case.inputs) for case in some]
+        results = run_jobs(jobs, kernels_of="cortex-m4", fill=0xFF, compile_for=goal)
+        for case, result in zip(some, results, strict=True):
+            with case.saved_on_failure():
+                assert not result.error, result.error
+                assert_matches(result.outputs, case.expected, case.tolerance)
 
 
 _CHECKS = {
-    **{f"oracle-{mode}": functools.partial(_matches_oracle, mode=mode) for mode in MODES},
+    "oracle-interpret": _matches_oracle,
+    "oracle-compile": _compiles_to_the_same,
     **{f"twin-{name}": functools.partial(assert_twins_agree, target=name) for name in TARGETS},
 }
 

@@ -23,8 +23,10 @@ std::string Encode(const Job& job, uint32_t number) {
                     : model.file();
   const JobHeader header = {static_cast<uint32_t>(file.size()),
                             static_cast<uint32_t>(model.facts().arena_bytes),
-                            model.options().arena_fill, model.options().max_loop_turns,
-                            static_cast<uint32_t>(job.feed->steps)};
+                            model.options().arena_fill,
+                            model.options().max_loop_turns,
+                            static_cast<uint32_t>(job.feed->steps),
+                            job.stack_limit};
   return std::string(reinterpret_cast<const char*>(&header), sizeof header)
       .append(file)
       .append(job.feed->bytes);

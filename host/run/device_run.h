@@ -15,6 +15,7 @@ std::string RunOnDevice(const Platform& platform, const DeviceOptions& options,
 struct Job {
   const PreparedModel* model;
   const Feed* feed;
+  uint32_t stack_limit = 0;  // An invoke that uses more fails the job. Zero for none.
 };
 
 struct JobResult {

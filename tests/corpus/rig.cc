@@ -8,6 +8,7 @@
 #include <deque>
 #include <filesystem>
 
+#include "compiler/stack_need.h"
 #include "run/device_run.h"
 #include "run/on_host.h"
 #include "support/failure.h"
@@ -72,7 +73,9 @@ void RunCases(const Platform& platform, const Words& words) {
     try {
       if (platform.emulated()) {
         const Case& next = waiting.emplace_back(folder, options);
-        jobs.push_back({&next.model, &next.feed});
+        const Image* image = words[0].empty() ? next.model.image() : nullptr;
+        jobs.push_back(
+            {&next.model, &next.feed, image ? static_cast<uint32_t>(StackNeed(*image)) : 0});
       } else {
         Case next(folder, options);
         next.WriteSuccess(RunOnHost(next.model, next.feed));

@@ -71,16 +71,26 @@ def test_dsp_kernels_on_host():
     assert_all_match(case_names(), "host", fill=0xFF, kernels_of="cortex-m4")
 
 
+@pytest.mark.parametrize(
+    "kernels_of, goal", [("host", "balanced"), ("cortex-m4", "speed"), ("cortex-m4", "ram")]
+)
+def test_compiled_on_host(kernels_of, goal):
+    assert_all_match(case_names(), "host", fill=0xFF, kernels_of=kernels_of, compile_for=goal)
+
+
+@pytest.mark.parametrize("goal", ["", "balanced"], ids=["interpret", "compile"])
 @pytest.mark.parametrize("target", TARGETS)
-def test_sample_on_board(target):
+def test_sample_on_board(target, goal):
     names = case_names()
     if not GLOBS:
-        names = random.Random(target).sample(names, min(SAMPLE_SIZE, len(names)))
-    assert_all_match(names, target, fill=0xFF)
+        names = random.Random(target + goal).sample(names, min(SAMPLE_SIZE, len(names)))
+    assert_all_match(names, target, fill=0xFF, compile_for=goal)
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("fill", [0x00, 0xFF])
+@pytest.mark.parametrize(
+    "fill, goal", [(0x00, ""), (0xFF, ""), (0xFF, "balanced")], ids=["00", "ff", "compile"]
+)
 @pytest.mark.parametrize("target", TARGETS)
-def test_all_on_board(target, fill):
-    assert_all_match(case_names(), target, fill=fill)
+def test_all_on_board(target, fill, goal):
+    assert_all_match(case_names(), target, fill=fill, compile_for=goal)

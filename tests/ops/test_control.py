@@ -1,6 +1,7 @@
 """Reshapes, shape arithmetic, control flow and resource variables."""
 
 import numpy as np
+
 from support import (
     Case,
     Model,

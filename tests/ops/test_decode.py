@@ -7,6 +7,8 @@ from collections import Counter
 import flatbuffers
 import numpy as np
 import pytest
+from tflite_micro.tensorflow.lite.micro.compression import compress, lut, spec
+
 from support import (
     Case,
     Model,
@@ -24,7 +26,6 @@ from support import (
     random_values,
     run_tflm,
 )
-from tflite_micro.tensorflow.lite.micro.compression import compress, lut, spec
 
 INDICES, HUFFMAN, PRUNED = range(3)
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from ai_edge_litert import schema_py_generated as schema
+
 from support import (
     HYBRID,
     Case,

@@ -14,9 +14,6 @@ from support.cases import Case
 from support.matching import assert_matches
 from support.paths import MIDGE
 
-# Every generator runs in each of these.
-MODES = ("interpret",)
-
 _HANG_SECONDS = 600
 
 

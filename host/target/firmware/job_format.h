@@ -18,6 +18,7 @@ struct JobHeader {
   uint32_t arena_fill;
   uint32_t max_loop_turns;
   uint32_t steps;
+  uint32_t stack_limit;  // The most that an invoke may use; 0 to leave that unchecked.
 };
 
 }  // namespace midge

@@ -39,12 +39,24 @@ struct Channel {
   board::File results = board::File::ForWriting(midge::kResultsFile);
 };
 
-void RunStep(const Channel& channel) {
+midge_status InvokeWithin(uint32_t stack_limit) {
+  constexpr uint32_t kPaint = 0xAAAAAAAA, kWatchedWords = 256;
+  if (stack_limit == 0) return program::Invoke();
+  volatile uint32_t* const beyond = board::StackPointer() - stack_limit / 4 - kWatchedWords;
+  for (uint32_t i = 0; i < kWatchedWords; ++i) beyond[i] = kPaint;
+  const midge_status status = program::Invoke();
+  for (uint32_t i = 0; i < kWatchedWords; ++i) {
+    Require(beyond[i] == kPaint, "the invoke used more stack than its header says");
+  }
+  return status;
+}
+
+void RunStep(const Channel& channel, uint32_t stack_limit) {
   midge_tensor tensor;
   for (size_t k = 0; (tensor = program::Input(k)).data != nullptr; ++k) {
     channel.Receive(tensor.data, tensor.bytes);
   }
-  channel.SendStatus(program::Invoke());
+  channel.SendStatus(InvokeWithin(stack_limit));
   for (size_t k = 0; (tensor = program::Output(k)).data != nullptr; ++k) {
     channel.Send(tensor.data, tensor.bytes);
   }
@@ -60,7 +72,7 @@ void RunJob(const Channel& channel, const midge::JobHeader& job) {
   midge_config config = {model, job.model_bytes, {}, arena, job.arena_bytes, {}};
   config.options.max_loop_turns = job.max_loop_turns;
   channel.SendStatus(program::SetUp(config));
-  for (uint32_t step = 0; step < job.steps; ++step) RunStep(channel);
+  for (uint32_t step = 0; step < job.steps; ++step) RunStep(channel, job.stack_limit);
 
   Require(IsGuard(arena - kGuardBytes), "something wrote before the start of the arena");
   Require(IsGuard(arena + job.arena_bytes), "something wrote past the end of the arena");

@@ -3,7 +3,6 @@ import os
 import subprocess
 
 import numpy as np
-import pytest
 
 from support.paths import MIDGE
 
@@ -58,10 +57,3 @@ class Shell:
 
     def output(self, index=0):
         return np.load(self.folder / "out" / f"output_{index}.npy")
-
-
-@pytest.fixture
-def midge(tmp_path):
-    folder = tmp_path / "work, 'with' odd name"
-    folder.mkdir()
-    return Shell(folder)
