@@ -33,10 +33,7 @@ MIDGE_NOINLINE bool ReadBias(Node& node, DepthwiseLayer& layer, uint32_t channel
   const Tensor bias = node.input(2);
   layer.bias = bias;
   Type type = layer.input.type == Type::kFloat32 ? Type::kFloat32 : Type::kInt32;
-  if (layer.input.type == Type::kInt16 && bias.type != Type::kInt32) {
-    type = Type::kInt64;
-    layer.bias_bytes = sizeof(int64_t);
-  }
+  if (layer.input.type == Type::kInt16 && bias.type != Type::kInt32) type = Type::kInt64;
   return CheckBias(node, bias, channels, type);
 }
 
@@ -47,7 +44,11 @@ bool CheckDepthwise(Node& node, DepthwiseLayer& layer, DepthwiseShape& shape) {
   MIDGE_TRY(ReadFilter(node, layer, shape));
   MIDGE_TRY(ReadWindow(node, layer.input, window.y.taps, window.x.taps, kDilationField, window));
   MIDGE_TRY(ReadBias(node, layer, shape.output_channels));
-  MIDGE_TRY(node.RequireType(layer.output, layer.input.type));
+  return node.RequireType(layer.output, layer.input.type);
+}
+
+bool ProduceDepthwise(Node& node, DepthwiseLayer& layer, const DepthwiseShape& shape) {
+  const Window& window = shape.window;
   MIDGE_TRY(ProduceImage(node, layer.output, layer.input.dim(0), window, shape.output_channels));
   node.SetRange(layer.output.count / shape.output_channels);
   node.CountMacs(uint64_t{layer.output.count} *

@@ -19,12 +19,14 @@ struct DepthwiseLayer {
   Tensor output;
   Ref filter = Ref::kAbsent;  // If it is set before CheckDepthwise, it stands in for the model's.
   Ref bias = Ref::kAbsent;
-  uint8_t bias_bytes = 4;  // Of one value.
 };
 
-// Checks the node's shapes, options and types, produces its output, fills `shape`, and declares the
-// range and the cost of the next step.
+// Checks the node's shapes, options and types, and fills `shape`.
 bool CheckDepthwise(Node& node, DepthwiseLayer& layer, DepthwiseShape& shape);
+
+// Produces the output, and declares the range and the cost of the next step. Reading an input takes
+// much more stack after this.
+bool ProduceDepthwise(Node& node, DepthwiseLayer& layer, const DepthwiseShape& shape);
 
 // Lets the output overlap the input by WindowLead, and by `spare_channels` more.
 void AllowDepthwiseOverlap(Node& node, const DepthwiseLayer& layer, const DepthwiseShape& shape,

@@ -31,6 +31,7 @@ bool PrepareFloat(Node& node, NamedKernel plain, NamedKernel tuned) {
   MIDGE_TRY(CheckDepthwise(node, layer, params.shape));
   MIDGE_TRY(ActivationRange(node, kDepthwiseActivationField, range));
   MIDGE_TRY(ReadFilterScales(node, params, scales));
+  MIDGE_TRY(ProduceDepthwise(node, layer, shape));
   params.min = range.min;
   params.max = range.max;
   AllowDepthwiseOverlap(node, layer, shape, shape.output_channels);

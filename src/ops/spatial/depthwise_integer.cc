@@ -28,23 +28,20 @@ MIDGE_NOINLINE bool ReadLevels(Node& node, IntegerDepthwise& layer) {
                          static_cast<int16_t>(range.max),
                          flip,
                          static_cast<uint8_t>(flip != 0 ? flip : filter.zero_point),
-                         layer.bias_bytes,
+                         sizeof(int32_t),
                          0};
   return true;
 }
 
 MIDGE_INLINE bool Check(Node& node, IntegerDepthwise& layer) {
-  return CheckDepthwise(node, layer, layer.params.shape) && ReadLevels(node, layer);
+  return CheckDepthwise(node, layer, layer.params.shape) && ReadLevels(node, layer) &&
+         ProduceDepthwise(node, layer, layer.params.shape);
 }
 
-MIDGE_NOINLINE bool EmitPixelwise(Node& node, NamedKernel kernel, const IntegerDepthwise& layer,
-                                  Ref scales) {
-  static_assert(offsetof(dsp::TiledDepthwiseParams, tiling) == sizeof(DepthwiseIntegerParams));
-  const uint32_t channels = layer.params.shape.output_channels;
-  AllowDepthwiseOverlap(node, layer, layer.params.shape, channels);
-  const Ref operands[] = {layer.input, layer.output, layer.filter, layer.bias, scales};
-  return node.EmitStep(kernel, &layer.params, operands,
-                       {sizeof(DepthwiseIntegerParams), sizeof operands / sizeof(Ref)});
+MIDGE_INLINE bool EmitPixelwise(Node& node, NamedKernel kernel, const IntegerDepthwise& layer,
+                                Ref scales) {
+  AllowDepthwiseOverlap(node, layer, layer.params.shape, layer.params.shape.output_channels);
+  return EmitDepthwiseStep(node, kernel, layer, scales);
 }
 
 MIDGE_INLINE bool EmitPortable(Node& node, NamedKernel kernel, const IntegerDepthwise& layer) {
@@ -109,6 +106,8 @@ bool PrepareInt8(Node& node, Ref unpacked) {
   return EmitPortable(node, MIDGE_KERNEL(portable::DepthwiseInt8), layer);
 }
 
+MIDGE_NOINLINE bool HasWideBias(const Node& node) { return node.input(2).type == Type::kInt64; }
+
 // Absent after a failure.
 MIDGE_NOINLINE Ref UnpackedFilter(Node& node) {
   Tensor filter = node.input(1);
@@ -117,17 +116,25 @@ MIDGE_NOINLINE Ref UnpackedFilter(Node& node) {
 
 }  // namespace
 
-bool EmitTiledDepthwise(Node& node, NamedKernel kernel, const IntegerDepthwise& layer, Ref scales) {
+void ReserveTiles(Node& node, IntegerDepthwise& layer) {
   const DepthwiseShape& shape = layer.params.shape;
-  if (TilesMayOverlap(shape)) {
-    // The kernel may write up to a pixel past a tile, which must be inside one of the buffers.
-    const bool grows = layer.output.count > layer.input.count;
-    // The int16 kernels may pass the layer on to the portable one.
-    const bool pixelwise = layer.input.type == Type::kInt16;
-    AllowDepthwiseOverlap(node, layer, shape, grows || pixelwise ? shape.output_channels : 0);
-  }
-  return node.Emit(kernel, layer.params, layer.input, layer.output, layer.filter, layer.bias,
-                   scales, node.Scratch(layer.params.tiling.scratch_bytes));
+  layer.scratch = node.Scratch(layer.params.tiling.scratch_bytes);
+  if (!TilesMayOverlap(shape)) return;
+  // The kernel may write up to a pixel past a tile, which must be inside one of the buffers.
+  const bool grows = layer.output.count > layer.input.count;
+  // The int16 kernels may pass the layer on to the portable one.
+  const bool pixelwise = layer.input.type == Type::kInt16;
+  AllowDepthwiseOverlap(node, layer, shape, grows || pixelwise ? shape.output_channels : 0);
+}
+
+bool EmitDepthwiseStep(Node& node, NamedKernel kernel, const IntegerDepthwise& layer, Ref scales) {
+  static_assert(offsetof(dsp::TiledDepthwiseParams, tiling) == sizeof(DepthwiseIntegerParams));
+  const Ref operands[] = {layer.input, layer.output, layer.filter,
+                          layer.bias,  scales,       layer.scratch};
+  constexpr Node::StepSize kTiled = {sizeof layer.params, matrix_operand::kScratch + 1};
+  constexpr Node::StepSize kPlain = {sizeof(DepthwiseIntegerParams), matrix_operand::kScratch};
+  return node.EmitStep(kernel, &layer.params, operands,
+                       layer.scratch != Ref::kAbsent ? kTiled : kPlain);
 }
 
 bool PrepareDepthwiseInt8(Node& node) { return PrepareInt8(node, Ref::kAbsent); }
@@ -156,8 +163,10 @@ bool PrepareDepthwiseUint8(Node& node) {
 }
 
 bool PrepareDepthwiseInt16(Node& node) {
+  const bool wide_bias = HasWideBias(node);
   IntegerDepthwise layer(node);
   MIDGE_TRY(Check(node, layer));
+  if (wide_bias) layer.params.levels.bias_bytes = sizeof(int64_t);
   const int32_t shift = layer.scales.Largest().shift;
   if (shift > kMaxWideShift) {
     return node.Fail(Reason::kScaleRatio, layer.output, kMaxWideShift, shift);

@@ -33,7 +33,8 @@ MIDGE_NOINLINE uint32_t ScratchBudget(const DepthwiseShape& shape, TilingRules r
 
 // Lays out the scratch for the tiling's rows, columns and direction. Returns its size, and sets its
 // cost.
-uint32_t LayOut(const Window& window, bool packed, DepthwiseTiling& tiling, uint32_t& cost) {
+MIDGE_NOINLINE uint32_t LayOut(const Window& window, bool packed, DepthwiseTiling& tiling,
+                               uint32_t& cost) {
   const bool transposed = tiling.transposed != 0;
   const WindowAxis& along = transposed ? window.y : window.x;
   const WindowAxis& across = transposed ? window.x : window.y;
@@ -101,6 +102,12 @@ uint32_t FitTiles(const Window& window, uint32_t budget, TilingRules rules,
   }
 }
 
+// Lines down columns do badly on a range of few rows, which wide or streamed layers may get. So
+// lines along rows count as cheaper than they are.
+uint32_t Favoured(uint32_t cost, const Window& window, Goal goal) {
+  return cost - cost / (goal == Goal::kRam ? 2 : window.x.output >= 12 ? 4 : 16);
+}
+
 bool WithinLimits(const WindowAxis& axis) {
   return axis.stride <= kMaxStride && dsp::SpanOf(axis, 1) <= kMaxSpan;
 }
@@ -119,17 +126,16 @@ uint32_t ChooseTiling(TilingRules rules, dsp::TiledDepthwiseParams& params) {
       shape.input_channels == shape.output_channels && shape.input_channels >= lanes;
   tiling.planes = by_words ? lanes : 1;
 
-  tiling.transposed = 1;
-  const uint32_t cost = FitTiles(window, budget, rules, tiling);
-  tiling.transposed = 0;
-  const uint32_t upright_cost = FitTiles(window, budget, rules, tiling);
-  // Lines down columns do badly on a range of few rows, which wide or streamed layers may get.
-  const uint32_t handicap = upright_cost / (rules.goal == Goal::kRam ? 2
-                                            : window.x.output >= 12  ? 4
-                                                                     : 16);
-  if (cost >= upright_cost - handicap) return upright_cost;
-  tiling.transposed = 1;
-  return FitTiles(window, budget, rules, tiling);
+  // Tries lines down columns, then along rows, and then the first again if that was better.
+  uint32_t cost_down_columns = kUnusableTiling;
+  for (uint32_t attempt = 0;; ++attempt) {
+    tiling.transposed = attempt != 1;
+    const uint32_t cost = FitTiles(window, budget, rules, tiling);
+    if (attempt == 0) cost_down_columns = cost;
+    if (attempt == 2 || (attempt == 1 && cost_down_columns >= Favoured(cost, window, rules.goal))) {
+      return cost;
+    }
+  }
 }
 
 }  // namespace midge
