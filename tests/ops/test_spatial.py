@@ -145,6 +145,25 @@ def depthwise_few_outputs(rng):
     return depthwise(rng, size=size, channels=between(rng, 4, 11), **pick(rng, [whole, strided]))
 
 
+@case(dtype=["int8", "int16", "float32"])
+def depthwise_after_pad(rng, dtype):
+    """The compiler fuses the PAD, which may leave whole windows outside the image."""
+    size, taps, stride = pair(rng, 3, 9), pick(rng, [3, 3, 5]), between(rng, 1, 2)
+    pads = [pair(rng, 1, pick(rng, [2, 7])) for _ in size]
+    padded = [side + sum(pad) for side, pad in zip(size, pads, strict=True)]
+    channels = between(rng, 1, 9)
+    m = Model()
+    x = m.input([1, *size, channels], dtype, random_quant(rng, dtype))
+    wider = m.op("PAD", [x, [(0, 0), *pads, (0, 0)]], m.like(x, [1, *padded, channels]))
+    w = random_weights(rng, m, [1, taps, taps, channels], "int8" if x.quant else dtype, axis=3)
+    b = random_bias(rng, m, x, w, channels, "int64" if dtype == "int16" else "int32")
+    sides = [window_output(side, taps, stride, "VALID") for side in padded]
+    y = m.tensor([1, *sides, channels], dtype, accumulator_quant(rng, x, w, taps * taps))
+    options = {"stride_w": stride, "stride_h": stride, "activation": random_activation(rng)}
+    m.op("DEPTHWISE_CONV_2D", [wider, w, b], y, padding="VALID", depth_multiplier=1, **options)
+    return m
+
+
 @case
 def depthwise_one_input_channel(rng):
     return depthwise(
