@@ -381,7 +381,7 @@ def test_pool_window_larger_than_a_valid_input():
 
 
 def resize(
-    rng: Rng, name: str, dtype: str, shape: list[int], sides: Pair, **options: bool
+    rng: Rng, name: str, dtype: str, shape: list[int], sides: Pair, **options: Any
 ) -> Model:
     m = Model()
     x = m.input(shape, dtype, random_quant(rng, dtype))
