@@ -46,9 +46,11 @@ std::set<std::string> SourcesFor(std::vector<std::string> roots, const SourceTre
     const size_t before = roots.size();
     for (const std::string& header : headers) {
       if (!reached.count(header)) continue;
-      for (const std::string& part : library.List(header.substr(0, header.size() - 2) + "_", ".cc")) {
+      for (const std::string& part :
+           library.List(header.substr(0, header.size() - 2) + "_", ".cc")) {
         const std::string own_header = part.substr(0, part.size() - 2) + "h";
-        if (!sources.count(part) && !std::count(headers.begin(), headers.end(), own_header)) roots.push_back(part);
+        if (!sources.count(part) && !std::count(headers.begin(), headers.end(), own_header))
+          roots.push_back(part);
       }
     }
     if (roots.size() == before) return reached;
@@ -56,7 +58,6 @@ std::set<std::string> SourcesFor(std::vector<std::string> roots, const SourceTre
 }
 
 }  // namespace
-
 
 std::string RuntimeNamespace() { return "midge_" + Replaced(MIDGE_VERSION, ".", "_"); }
 
@@ -66,12 +67,10 @@ std::string RuntimePath(std::string_view library_path) {
 
 std::string HeaderOf(const std::string& kernel, const SourceTree& library) {
   const std::vector<std::string> parts = Split(kernel, ":");
-  for (const std::string& path : library.List("src/kernels/", ".h")) {
-    const std::string& text = library.Content(path);
-    if (parts.size() == 2 && text.find(fmt::format("Outcome {}(", parts[1])) != std::string::npos &&
-        text.find(fmt::format("namespace midge::{} ", parts[0])) != std::string::npos) {
+  // A kernel's namespace is its folder's name.
+  for (const std::string& path : library.List("src/kernels/" + parts.front() + "/", ".h")) {
+    if (library.Content(path).find("Outcome " + parts.back() + "(") != std::string::npos)
       return path;
-    }
   }
   Fail("no header declares the kernel {}, so it cannot be compiled.", kernel);
 }
@@ -79,8 +78,9 @@ std::string HeaderOf(const std::string& kernel, const SourceTree& library) {
 Files EmitRuntime(const std::vector<std::string>& headers, const SourceTree& library) {
   Files files;
   for (const std::string& path : SourcesFor(headers, library)) {
-    files[RuntimePath(path)] = fmt::format("/* {}. Part of Midge {}; SPDX-License-Identifier: Apache-2.0 */\n{}",
-                         kGeneratedMark, MIDGE_VERSION, Relocated(library.Content(path)));
+    files[RuntimePath(path)] =
+        fmt::format("/* {}. Part of Midge {}; SPDX-License-Identifier: Apache-2.0 */\n{}",
+                    kGeneratedMark, MIDGE_VERSION, Relocated(library.Content(path)));
   }
   return files;
 }

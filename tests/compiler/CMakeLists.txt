@@ -1,0 +1,1 @@
+target_link_libraries(compiler_test PRIVATE midge_host)
