@@ -241,6 +241,9 @@ bool CanStream(const Graph& graph, const GraphNode& node) {
     }
   }
   if (!HasWindow(node)) return true;
+  // A float layer with quantised weights rounds its input by the whole image's largest value.
+  const Type filter_type = graph[node.inputs[IsConvolution(node) ? 1 : 0]].type;
+  if (output.type == Type::kFloat32 && filter_type != Type::kFloat32) return false;
   // Every band must reach at least one row that is not padding.
   const WindowSpan height = WindowOf(graph, node, 0), width = WindowOf(graph, node, 1);
   return std::max(height.before, height.after) < height.span &&

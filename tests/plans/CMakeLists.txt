@@ -1,0 +1,3 @@
+add_executable(plan_digests plan_digests.cc)
+target_link_libraries(plan_digests PRIVATE twin_trials)
+midge_enable_warnings(plan_digests)
