@@ -21,7 +21,10 @@ class Family(NamedTuple):
     cores: str
 
 
-FAMILIES = [Family("dsp", "cortex-m4", "DSP", "Cortex-M4, M7, M33 and M55")]
+FAMILIES = [
+    Family("dsp", "cortex-m4", "DSP", "Cortex-M4, M7, M33 and M55"),
+    Family("helium", "cortex-m55", "Helium", "Cortex-M55"),
+]
 
 INTRODUCTION = """\
 # Operators

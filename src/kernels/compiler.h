@@ -31,6 +31,12 @@
 #define MIDGE_HAS_HELIUM 0
 #endif
 
+#if MIDGE_HAS_HELIUM && (__ARM_FEATURE_MVE & 2) != 0
+#define MIDGE_HAS_HELIUM_FLOAT 1
+#else
+#define MIDGE_HAS_HELIUM_FLOAT 0
+#endif
+
 // Armv6-M and Armv8-M Baseline.
 #if defined(__thumb__) && !defined(__thumb2__)
 #define MIDGE_HAS_THUMB1 1

@@ -24,7 +24,7 @@ MIDGE_INLINE auto WithRulesOf(Isa isa, Use use) {
 }
 
 template <typename... Layer>
-MIDGE_INLINE Packing OfferToIsa(Node& node, Layer&... layer) {
+MIDGE_INLINE Packing OfferToIsa(Node& node, const Layer&... layer) {
   return WithRulesOf(node.target().isa, [&](auto rules) { return rules.Offer(node, layer...); });
 }
 

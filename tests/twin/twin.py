@@ -18,12 +18,13 @@ from support.builds import build_sanitized
 from support.paths import BUILD
 
 # Each family of tuned kernels: its namespace, and its number in midge::Isa.
-ISAS = {"dsp": 1, "scalar": 3}
-# The families that each target can run. The host runs them on emulated instructions.
+ISAS = {"dsp": 1, "helium": 2, "scalar": 3}
+# The families that each target can run. The host emulates the instructions of all but Helium.
 TARGETS = {
-    "host": list(ISAS),
+    "host": [isa for isa in ISAS if isa != "helium"],
     "cortex-m0plus": ["scalar"],
     "cortex-m4": ["dsp"],
+    "cortex-m55": ["helium"],
     "rv32imc": ["scalar"],
 }
 
@@ -103,4 +104,5 @@ def assert_twins_agree(cases: Sequence[Case], target: str) -> None:
 
 
 def kernels_chosen(cases: Sequence[Case], isa: str) -> set[str]:
-    return set(re.findall(r"^kernel (.*)$", _drive(cases, "host", isa)[0], re.MULTILINE))
+    target = next(target for target, isas in TARGETS.items() if isa in isas)
+    return set(re.findall(r"^kernel (.*)$", _drive(cases, target, isa)[0], re.MULTILINE))

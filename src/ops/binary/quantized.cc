@@ -133,6 +133,8 @@ bool PrepareAddUint8(Node& node) {
 }
 
 bool PrepareAddInt16(Node& node) {
+  const NamedKernel own = ReplacementFor<portable::AddInt16>(node);
+  if (own.function != nullptr) return PrepareQuantized(node, AddScales, own);
   return PrepareQuantized(node, AddScales, MIDGE_KERNEL(portable::AddInt16),
                           IfDsp(node, MIDGE_KERNEL(dsp::AddInt16)));
 }

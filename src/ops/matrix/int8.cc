@@ -96,16 +96,6 @@ MIDGE_NOINLINE bool EmitConv(Node& node, const Int8Layer& layer, const ConvInt8P
                    params, layer.input, layer.output, layer.filter, layer.bias, scales, scratch);
 }
 
-// Whether the windows are the input's bytes in order, cut into rows as a dense layer's are.
-bool IsDense(const ConvShape& shape) {
-  const auto& [y, x] = shape.window;
-  const auto tiles = [](const WindowAxis& axis) {
-    return axis.padding == 0 && axis.dilation == 1 &&
-           (axis.output == 1 || axis.stride == axis.taps) && axis.output * axis.taps == axis.input;
-  };
-  return shape.groups == 1 && tiles(y) && tiles(x) && (y.taps == 1 || x.output == 1);
-}
-
 // Set-up has a small budget of stack, so the filter and the bias are kept only while they are read.
 
 MIDGE_INLINE bool ReadConvFilter(Node& node, Int8Layer& layer, Shape& shape) {

@@ -32,6 +32,16 @@ inline bool CheckDenseShape(Node& node, Layer& layer, DenseShape& shape) {
          ProduceDense(node, layer.input, layer.output, shape);
 }
 
+// Whether the windows are the input's bytes in order, cut into rows as a dense layer's are.
+MIDGE_INLINE bool IsDense(const ConvShape& shape) {
+  const auto& [y, x] = shape.window;
+  const auto tiles = [](const WindowAxis& axis) {
+    return axis.padding == 0 && axis.dilation == 1 &&
+           (axis.output == 1 || axis.stride == axis.taps) && axis.output * axis.taps == axis.input;
+  };
+  return shape.groups == 1 && tiles(y) && tiles(x) && (y.taps == 1 || x.output == 1);
+}
+
 // WindowLead for a dense layer of bytes: a row is read before any of its outputs is written.
 inline uint32_t RowsLead(const DenseShape& shape, uint32_t rows) {
   return shape.units > shape.depth ? (rows - 1) * (shape.units - shape.depth) : 0;

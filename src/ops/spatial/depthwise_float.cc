@@ -2,6 +2,7 @@
 #include "kernels/dsp/depthwise_float.h"
 
 #include "kernels/portable/depthwise.h"
+#include "ops/isa_rules.h"
 #include "ops/quantization.h"
 #include "ops/spatial/depthwise.h"
 
@@ -43,6 +44,8 @@ bool PrepareFloat(Node& node, NamedKernel plain, NamedKernel tuned) {
 }  // namespace
 
 bool PrepareDepthwiseFloat32(Node& node) {
+  const NamedKernel own = ReplacementFor<portable::DepthwiseFloat32>(node);
+  if (own.function != nullptr) return PrepareFloat(node, own, own);
   const NamedKernel plain = MIDGE_KERNEL(portable::DepthwiseFloat32);
   const bool has_dsp = node.target().has_dsp();
   return PrepareFloat(node, plain, has_dsp ? MIDGE_KERNEL(dsp::DepthwiseFloat32) : plain);

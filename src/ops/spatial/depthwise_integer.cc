@@ -173,6 +173,7 @@ bool PrepareDepthwiseInt16(Node& node) {
   }
   // TFLM ignores the zero points of this form.
   layer.params.levels.input_zero_point = 0;
+  MIDGE_OFFER(node, layer, Twin<portable::DepthwiseInt16>{});
 
   if (node.target().has_dsp() && shift <= dsp::kMaxInt16Shift &&
       TapsOf(layer.params.shape) <= dsp::kMaxInt16Taps &&

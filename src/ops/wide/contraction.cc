@@ -5,6 +5,7 @@
 #include "kernels/dsp/contract_integer.h"
 #include "kernels/portable/contract.h"
 #include "kernels/portable/quantize_blocks.h"
+#include "ops/isa_rules.h"
 #include "ops/quantization.h"
 
 namespace midge {
@@ -146,6 +147,7 @@ bool PrepareContraction(Node& node, DraftStage read_shapes, DraftStage emit) {
 
 bool EmitFloat32(Node& node, ContractionDraft& draft) {
   MIDGE_TRY(ReadFloatOutput(node, draft));
+  MIDGE_OFFER(node, draft);
   if (!HasDsp(node)) {
     return EmitKernel(node, draft, {MIDGE_KERNEL(portable::ContractFloat32)});
   }
@@ -204,6 +206,7 @@ bool EmitInt16x8(Node& node, ContractionDraft& draft) {
   params.sums = narrow ? Sums::kNarrow : Sums::kWide;
   OutputScales scales;
   MIDGE_TRY(ReadIntegerOutput(node, draft, narrow || legacy ? stored : Type::kInt64, scales));
+  MIDGE_OFFER(node, draft, scales);
   if (!HasDsp(node) || !scales.FitFastScales() || params.input_zero_point != 0 ||
       params.filter_zero_point != 0) {
     return EmitWithPlainScales(node, draft, MIDGE_KERNEL(portable::ContractInt16x8), scales);
