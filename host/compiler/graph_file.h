@@ -10,7 +10,7 @@
 namespace midge::host {
 
 // Takes the shapes that set-up derived, and the constants that it computed.
-Graph ReadGraph(const Lowered& model);
+Graph ReadGraph(const Lowered& lowered);
 
 std::string WriteGraph(const Graph& graph);
 
