@@ -3,6 +3,9 @@
 #include <float.h>
 #include <string.h>
 
+#include "kernels/portable/float_math.h"
+#include "kernels/portable/wide_math.h"
+
 namespace midge {
 namespace {
 
@@ -26,23 +29,30 @@ uint32_t Significand(float real, int32_t& exponent) {
 }
 
 // `top` holds a number's leading 32 bits, and the number is top * 2^(shift - 32).
-Scale RoundScale(uint64_t top, int32_t shift, bool negative) {
+Scale RoundScale(uint64_t top, int32_t shift) {
   auto magnitude = static_cast<uint32_t>((top + 1) >> 1);
-  if (magnitude >> 31 != 0 && !negative) {
+  if (magnitude >> 31 != 0) {
     magnitude >>= 1;
     ++shift;
   }
   if (shift < -31) return {0, 0};
-  return {static_cast<int32_t>(negative ? 0 - magnitude : magnitude), Min<int32_t>(shift, 31)};
+  return {static_cast<int32_t>(magnitude), Min<int32_t>(shift, 31)};
 }
 
 }  // namespace
 
-Scale ScaleOf(double real) {
-  uint64_t bits = 0;
-  memcpy(&bits, &real, sizeof bits);
-  return RoundScale(static_cast<uint32_t>(bits >> 21) | uint32_t{1} << 31,
-                    static_cast<int32_t>(bits >> 52 & 0x7FF) - 1022, bits >> 63 != 0);
+Scale ScaleOfWideRatio(float a, float b, double divisor) {
+  constexpr uint64_t kLeadingBit = uint64_t{1} << 52;
+  const auto bits = portable::BitCast<uint64_t>(divisor);
+  int32_t shift = 1074 - static_cast<int32_t>(bits >> 52);
+  uint64_t rest = Significand(a, shift);
+  rest *= Significand(b, shift);
+  if (rest == 0) return {0, 0};
+  // The quotient has at least 58 bits, and its last says whether any more follow.
+  uint64_t quotient = portable::DivideLong(rest, 0, bits % kLeadingBit + kLeadingBit);
+  quotient = portable::RoundAsDouble(quotient | (rest != 0 ? 1 : 0));
+  for (; quotient >> 62 == 0; quotient <<= 1) --shift;
+  return RoundScale(quotient >> 31, shift);
 }
 
 Scale ScaleOfRatio(float a, float b, float divisor) {
@@ -64,7 +74,7 @@ Scale ScaleOfRatio(float a, float b, float divisor) {
   }
   // A double would first round to 53 bits, which carries into these 32 from this near below.
   const bool carries = denominator - rest <= denominator >> 22;
-  return RoundScale(uint64_t{digits} + (carries ? 1 : 0), shift, false);
+  return RoundScale(uint64_t{digits} + (carries ? 1 : 0), shift);
 }
 
 int32_t RoundToInt32(float real) {

@@ -9,12 +9,11 @@
 
 namespace midge {
 
-// The nearest Scale, as TFLM's QuantizeMultiplier gives it. The shift saturates at 31.
-Scale ScaleOf(double real);
-
-// ScaleOf(double(a) * b / divisor), in a fraction of its time and code on a core with no double
-// precision. None is negative, and the divisor is above 0.
+// The Scale that TFLM's QuantizeMultiplier gives for double(a) * b / divisor, with no arithmetic on
+// doubles. None is negative, and the divisor is above 0. The shift saturates at 31.
 Scale ScaleOfRatio(float a, float b, float divisor);
+// The same, but slower. The divisor is not subnormal.
+Scale ScaleOfWideRatio(float a, float b, double divisor);
 
 // Halves round away from zero. The result saturates, and is 0 for a NaN.
 int32_t RoundToInt32(float real);

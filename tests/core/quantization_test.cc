@@ -1,16 +1,16 @@
 #include "ops/quantization.h"
 
 #include <gtest/gtest.h>
-#include <rapidcheck/gtest.h>
 
+#include <algorithm>
 #include <cmath>
 #include <random>
 
 namespace midge {
 namespace {
 
-RC_GTEST_PROP(ScaleOf, RoundsTheSignificandToThirtyOneBits, (int64_t significand)) {
-  const double real = std::ldexp(static_cast<double>(significand), *rc::gen::inRange(-100, -33));
+// What TFLM makes of a double.
+Scale ScaleOf(double real) {
   int shift = 0;
   int64_t multiplier = std::llround(std::ldexp(std::frexp(real, &shift), 31));
   if (multiplier == int64_t{1} << 31) {
@@ -18,9 +18,21 @@ RC_GTEST_PROP(ScaleOf, RoundsTheSignificandToThirtyOneBits, (int64_t significand
     ++shift;
   }
   if (shift < -31) multiplier = shift = 0;
-  const Scale scale = ScaleOf(real);
-  RC_ASSERT(scale.multiplier == multiplier);
-  RC_ASSERT(scale.shift == shift);
+  return {static_cast<int32_t>(multiplier), std::min(shift, 31)};
+}
+
+// With few bits in `b`, the exact quotient is often a tie that the divisor's own rounding breaks.
+TEST(ScaleOfWideRatio, EqualsTheDoubleComputation) {
+  std::mt19937 random(1);
+  for (int i = 0; i < 200000; ++i) {
+    const float a = std::ldexp(static_cast<float>(random() >> 8), -static_cast<int>(random() % 70));
+    const auto b = static_cast<float>(random() >> (8 + random() % 24)) / 1024;
+    const double divisor = i % 2 == 0 ? 10.0 / 65535 : 1.0 / (random() % 1000 + 1);
+    const Scale expected = ScaleOf(static_cast<double>(a) * b / divisor);
+    const Scale found = ScaleOfWideRatio(a, b, divisor);
+    ASSERT_EQ(found.multiplier, expected.multiplier) << i;
+    ASSERT_EQ(found.shift, expected.shift) << i;
+  }
 }
 
 TEST(ScaleOfRatio, EqualsTheDoubleComputation) {
@@ -54,8 +66,8 @@ TEST(ScaleOfRatio, EqualsTheDoubleComputation) {
               check(1e30F, 1e30F, 1));
 }
 
-TEST(ScaleOf, CarriesIntoTheShift) {
-  const Scale scale = ScaleOf(1 - 1e-12);
+TEST(ScaleOfWideRatio, CarriesIntoTheShift) {
+  const Scale scale = ScaleOfWideRatio(1, 1, 1 + 1e-12);
   EXPECT_EQ(scale.multiplier, 1 << 30);
   EXPECT_EQ(scale.shift, 1);
 }

@@ -7,6 +7,7 @@
 #include "kernels/dsp/store_pair.h"
 #include "kernels/portable/contract.h"
 #include "kernels/portable/copy.h"
+#include "kernels/portable/wide_math.h"
 
 namespace midge::dsp {
 namespace {
@@ -258,6 +259,9 @@ void StoreInt16(Tile& tile) {
 
 constexpr float kNoFloatBias = -0.0F;  // Unlike +0, it changes nothing that it is added to.
 
+using portable::FloatOf;
+MIDGE_INLINE float FloatOf(int32_t sum) { return static_cast<float>(sum); }
+
 template <typename Sum>
 MIDGE_NOINLINE void StorePixelFloats(const Tile& tile, const Sum* sum, float* output,
                                      float input_scale) {
@@ -271,7 +275,7 @@ MIDGE_NOINLINE void StorePixelFloats(const Tile& tile, const Sum* sum, float* ou
       bias_step != 0 ? static_cast<const float*>(job.bias) + tile.first_channel : &kNoFloatBias;
   const float* const end = output + tile.channels;
   do {
-    *output++ = Clamp(static_cast<float>(*sum) * *scale * input_scale + *bias, min, max);
+    *output++ = Clamp(FloatOf(*sum) * *scale * input_scale + *bias, min, max);
     sum += 2;
     scale += scale_step;
     bias += bias_step;

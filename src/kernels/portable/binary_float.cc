@@ -1,9 +1,9 @@
 #include "kernels/portable/binary_float.h"
 
 #include <float.h>
-#include <math.h>
 
 #include "kernels/portable/broadcast.h"
+#include "kernels/portable/elementary.h"
 #include "kernels/portable/float_math.h"
 
 namespace midge::portable {
@@ -19,10 +19,9 @@ MIDGE_INLINE float Larger(float a, float b) { return a > b ? a : b; }
 MIDGE_INLINE float Smaller(float a, float b) { return a < b ? a : b; }
 MIDGE_INLINE float SquaredDifference(float a, float b) { return (a - b) * (a - b); }
 MIDGE_INLINE float Prelu(float x, float alpha) { return x >= 0 ? x : x * alpha; }
-MIDGE_INLINE float Power(float base, float exponent) { return powf(base, exponent); }
 
 MIDGE_INLINE float FloorMod(float a, float b) {
-  const float rest = fmodf(a, b);
+  const float rest = Remainder(a, b);
   return rest != 0 && (rest < 0) != (b < 0) ? rest + b : rest;
 }
 
@@ -80,15 +79,8 @@ Outcome FloorDivRow(Call& /*call*/, const Row& row) {
   for (uint32_t index = 0; index < row.count; ++index) {
     const float divisor = static_cast<const float*>(row.second)[index];
     if (divisor == 0) return Outcome::kDivisionByZero;
-    const float dividend = static_cast<const float*>(row.first)[index];
-    const float quotient = dividend / divisor;
-    float whole = Floor(quotient);
-    // Rounding may have lifted the quotient to a whole number; an exact product tells.
-    if (whole == quotient) {
-      const double excess = double{whole} * double{divisor} - double{dividend};
-      if (divisor < 0 ? excess < 0 : excess > 0) whole -= 1;
-    }
-    static_cast<float*>(row.output)[index] = whole;
+    static_cast<float*>(row.output)[index] =
+        FloorDivide(static_cast<const float*>(row.first)[index], divisor);
   }
   return Outcome::kDone;
 }

@@ -2,6 +2,7 @@
 
 #include "kernels/fixed_point.h"
 #include "kernels/portable/broadcast.h"
+#include "kernels/portable/wide_math.h"
 
 namespace midge::portable {
 namespace {
@@ -15,10 +16,22 @@ MIDGE_INLINE Unsigned Power(Unsigned base, Unsigned exponent) {
   return result;
 }
 
+MIDGE_INLINE uint32_t Quotient(int32_t a, int32_t b) {
+  // Negating instead keeps the least value over -1 from trapping.
+  return b == -1 ? 0 - static_cast<uint32_t>(a) : static_cast<uint32_t>(a / b);
+}
+
+MIDGE_INLINE uint64_t NegateIf(bool negate, uint64_t value) { return negate ? 0 - value : value; }
+
+MIDGE_INLINE uint64_t Quotient(int64_t a, int64_t b) {
+  uint64_t rest = 0;
+  return NegateIf((a ^ b) < 0, DivideLong(rest, NegateIf(a < 0, static_cast<uint64_t>(a)),
+                                          NegateIf(b < 0, static_cast<uint64_t>(b))));
+}
+
 template <typename T, typename Unsigned>
 MIDGE_INLINE Unsigned Divide(IntegerOperation operation, T a, T b) {
-  // Negating instead keeps the least value over -1 from trapping.
-  Unsigned quotient = b == -1 ? 0 - static_cast<Unsigned>(a) : static_cast<Unsigned>(a / b);
+  Unsigned quotient = Quotient(a, b);
   Unsigned rest = static_cast<Unsigned>(a) - quotient * static_cast<Unsigned>(b);
   if (operation != IntegerOperation::kDiv && rest != 0 && (a ^ b) < 0) {
     quotient -= 1;

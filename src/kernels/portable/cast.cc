@@ -2,6 +2,7 @@
 
 #include "kernels/portable/float_math.h"
 #include "kernels/portable/map.h"
+#include "kernels/portable/wide_math.h"
 
 namespace midge::portable {
 namespace {
@@ -35,9 +36,7 @@ Outcome CastToFloat32(Call& call) {
   const auto* input = call.operand<const void>(0);
   auto* output = call.operand<float>(1);
   for (uint32_t index = 0; index < params.count; ++index) {
-    const int64_t value = LoadInteger(input, index, params.input_type);
-    const auto low = static_cast<int32_t>(value);
-    output[index] = low == value ? static_cast<float>(low) : static_cast<float>(value);
+    output[index] = FloatOf(LoadInteger(input, index, params.input_type));
   }
   return Outcome::kDone;
 }

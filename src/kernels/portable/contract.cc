@@ -1,5 +1,7 @@
 #include "kernels/portable/contract.h"
 
+#include "kernels/portable/wide_math.h"
+
 namespace midge::portable {
 namespace {
 
@@ -84,11 +86,11 @@ Outcome ContractInt16(Call& call) { return ContractIntegers<int16_t, int16_t, in
 
 Outcome ContractHybrid(Call& call) {
   const Contraction job(call);
-  return Contract<int16_t, int8_t, int64_t>(job, [&](const Footprint& footprint, uint32_t pixel,
-                                                     uint32_t channel, int64_t sum) {
-    const float scale = ChannelScale<float>(job, channel);
-    StoreFloat(job, pixel, channel, static_cast<float>(sum) * scale * InputScale(job, footprint));
-  });
+  return Contract<int16_t, int8_t, int64_t>(
+      job, [&](const Footprint& footprint, uint32_t pixel, uint32_t channel, int64_t sum) {
+        const float scale = ChannelScale<float>(job, channel);
+        StoreFloat(job, pixel, channel, FloatOf(sum) * scale * InputScale(job, footprint));
+      });
 }
 
 }  // namespace midge::portable

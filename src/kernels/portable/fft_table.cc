@@ -1,78 +1,73 @@
 #include "kernels/portable/fft_table.h"
 
-#include <string.h>
-
 #include "kernels/compiler.h"
+#include "kernels/portable/wide_math.h"
 
 // TFLM rounds 32767 * cos(angle) to an integer. Where the cosine is a half, that is a tie, and the
-// last bit of the angle as a double decides it. So angles are formed here by the same IEEE
-// operations, and their cosines are worked out to more bits than a double has.
+// last bit of the angle as a double decides it. So each step here rounds as TFLM's doubles do,
+// though in fixed point.
 
 namespace midge::portable {
 namespace {
 
-constexpr double kPi = 3.14159265358979323846;
 constexpr uint64_t kQuarterTurnQ60 = 0x1921FB54442D1847;
+constexpr uint64_t kPiAsDoubleQ48 = 0x3243F6A8885A3;
 
-struct InverseFactorials {
-  static constexpr uint32_t kCount = 20;
-  constexpr InverseFactorials() {
-    q63[0] = uint64_t{1} << 63;
-    for (uint32_t n = 1; n < kCount; ++n) q63[n] = q63[n - 1] / n;
-  }
-  uint64_t q63[kCount] = {};
-};
-constexpr InverseFactorials kInverseFactorials;
-
-// The top half of the product, less at most 2.
-MIDGE_NOINLINE uint64_t MultiplyHigh(uint64_t a, uint64_t b) {
-  const uint64_t a_high = a >> 32;
-  const uint64_t b_high = b >> 32;
-  return a_high * b_high + (a_high * (b & UINT32_MAX) >> 32) + (b_high * (a & UINT32_MAX) >> 32);
+// The quotient's last bit is set if any more would follow, so that it rounds rightly.
+MIDGE_NOINLINE uint64_t RoundedQuotient(uint64_t high, uint64_t low, uint32_t divisor) {
+  const uint64_t quotient = DivideLong(high, low, divisor);
+  return RoundAsDouble(quotient | (high != 0 ? 1 : 0));
 }
 
-// `angle` is from 2^-64 to 8, or 0.
-uint64_t ToQ60(double angle) {
-  uint64_t bits = 0;
-  memcpy(&bits, &angle, sizeof bits);
-  if (bits == 0) return 0;
-  return (bits << 11 | uint64_t{1} << 63) >> (1026 - (bits >> 52));
-}
-
-// sin(angle + quarters * pi / 2), by the Taylor series round the nearest quarter turn.
-double Sine(double angle, uint32_t quarters) {
-  auto rest = static_cast<int64_t>(ToQ60(angle));
+// sin(angle + quarters * pi / 2), from Q60 to Q62, by the Taylor series round the nearest quarter
+// turn.
+int64_t SineQ62(uint64_t angle, uint32_t quarters) {
+  auto rest = static_cast<int64_t>(angle);
   for (; rest > int64_t{kQuarterTurnQ60 / 2}; rest -= int64_t{kQuarterTurnQ60}) ++quarters;
   const uint64_t x = static_cast<uint64_t>(rest < 0 ? -rest : rest) << 4;
   const uint64_t square = MultiplyHigh(x, x);
   const bool odd_series = quarters % 2 == 0;
   uint64_t sum = 0;
   for (uint32_t n = InverseFactorials::kCount; n != 0; n -= 2) {
-    sum = kInverseFactorials.q63[n - (odd_series ? 1 : 2)] - MultiplyHigh(sum, square);
+    sum = kInverseFactorials.q62[n - (odd_series ? 1 : 2)] - MultiplyHigh(sum, square);
   }
   if (odd_series) sum = MultiplyHigh(sum, x);
-  const double magnitude = static_cast<double>(sum) * 0x1p-63;
+  const auto magnitude = static_cast<int64_t>(RoundAsDouble(sum));
   return (quarters % 4 >= 2) != (odd_series && rest < 0) ? -magnitude : magnitude;
 }
 
-MIDGE_NOINLINE int32_t RoundHalfUp(double value, int32_t unit) {
-  const double raised = Unfused(value * unit) + 0.5;
-  const auto whole = static_cast<int32_t>(raised);
-  return whole > raised ? whole - 1 : whole;
+// value * (2^bits - 1), with halves rounding up.
+MIDGE_NOINLINE int32_t Quantize(int64_t value, int32_t bits) {
+  const auto magnitude = static_cast<uint64_t>(value < 0 ? -value : value);
+  const auto product = static_cast<int64_t>(RoundAsDouble(magnitude - (magnitude >> bits)));
+  return static_cast<int32_t>((((value < 0 ? -product : product) >> (61 - bits)) + 1) >> 1);
 }
 
-void Store(double value, int16_t& to) { to = static_cast<int16_t>(RoundHalfUp(value, INT16_MAX)); }
-void Store(double value, int32_t& to) { to = RoundHalfUp(value, INT32_MAX); }
-void Store(double value, float& to) { to = static_cast<float>(value); }
+void Store(int64_t value, int16_t& to) { to = static_cast<int16_t>(Quantize(value, 15)); }
+void Store(int64_t value, int32_t& to) { to = Quantize(value, 31); }
+void Store(int64_t value, float& to) { to = FloatOf(value) * 0x1p-62F; }
 
-// Part `index` of the twiddles and then the splitters, real parts first.
-MIDGE_NOINLINE double RootPart(uint32_t index, uint32_t points, FftDirection direction) {
+// Part `index` of the twiddles and then the splitters, real parts first, in Q62.
+MIDGE_NOINLINE int64_t RootPart(uint32_t index, uint32_t points, FftDirection direction) {
   const uint32_t root = index / 2;
-  const double angle = root < points
-                           ? 2 * kPi * root / points
-                           : kPi * (static_cast<double>(root - points + 1) / points + 0.5);
-  if (index % 2 == 0) return Sine(angle, 1);
-  return Sine(angle, direction == FftDirection::kInverse ? 0 : 2);
+  uint64_t angle = 0;
+  if (root < points) {
+    // 2 * pi * root / points. The product takes up to 65 bits, so only its top is rounded.
+    const uint64_t low = (kPiAsDoubleQ48 & 3) * root;
+    const uint64_t top = (kPiAsDoubleQ48 >> 2) * root + (low >> 2);
+    const bool large = top >> 61 != 0;
+    const uint64_t product =
+        RoundAsDouble(large ? top | (low % 4 != 0 ? 1 : 0) : top << 2 | low % 4);
+    angle = large ? RoundedQuotient(product >> 49, product << 15, points)
+                  : RoundedQuotient(product >> 51, product << 13, points);
+  } else {
+    // pi * (k / points + 0.5)
+    const uint64_t part = RoundedQuotient(root - points + 1, 0, 4 * points);
+    angle = RoundAsDouble(
+        MultiplyHigh(RoundAsDouble(part + (uint64_t{1} << 61)), kPiAsDoubleQ48 << 14));
+  }
+  const uint32_t quarters = index % 2 == 0 ? 1 : direction == FftDirection::kInverse ? 0 : 2;
+  return SineQ62(angle, quarters);
 }
 
 // Reverses each index's digits, whose radices are those of the passes.

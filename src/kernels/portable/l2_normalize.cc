@@ -1,8 +1,7 @@
 #include "kernels/portable/l2_normalize.h"
 
-#include <math.h>
-
 #include "kernels/fixed_point.h"
+#include "kernels/portable/elementary.h"
 #include "kernels/portable/fixed_math.h"
 
 namespace midge::portable {
@@ -45,7 +44,7 @@ Outcome L2NormalizeFloat32(Call& call) {
     float* output = call.operand<float>(1) + first;
     float squares = 0;
     for (uint32_t i = 0; i < params.depth; ++i) squares += input[i] * input[i];
-    const float length = Max(sqrtf(squares), kLeastLength);
+    const float length = Max(SquareRoot(squares), kLeastLength);
     for (uint32_t i = 0; i < params.depth; ++i) output[i] = input[i] / length;
   }
   return Outcome::kDone;

@@ -1,8 +1,8 @@
 #include "kernels/portable/pool.h"
 
 #include <float.h>
-#include <math.h>
 
+#include "kernels/portable/elementary.h"
 #include "kernels/portable/window_patch.h"
 
 namespace midge::portable {
@@ -77,7 +77,7 @@ constexpr float kLowestFloat = -FLT_MAX;
 MIDGE_INLINE float Add(float sum, float value) { return sum + value; }
 MIDGE_INLINE float AddSquare(float sum, float value) { return sum + value * value; }
 float Average(float sum, int32_t count) { return sum / static_cast<float>(count); }
-float RootOfAverage(float sum, int32_t count) { return sqrtf(Average(sum, count)); }
+float RootOfAverage(float sum, int32_t count) { return SquareRoot(Average(sum, count)); }
 
 template <typename Value>
 MIDGE_INLINE Outcome AverageOfIntegers(const Call& call) {

@@ -1,7 +1,6 @@
 #include "kernels/portable/softmax.h"
 
-#include <math.h>
-
+#include "kernels/portable/elementary.h"
 #include "kernels/portable/fixed_math.h"
 #include "kernels/portable/float_math.h"
 #include "kernels/portable/softmax_tables.h"
@@ -178,7 +177,7 @@ Outcome LogSoftmaxFloat32(Call& call) {
     const float largest = Largest(input, depth);
     float sum = 0;
     for (uint32_t index = 0; index < depth; ++index) sum += Exp(input[index] - largest);
-    const float log = logf(sum);
+    const float log = Log(sum);
     for (uint32_t index = 0; index < depth; ++index) output[index] = input[index] - largest - log;
   }
   return Outcome::kDone;

@@ -1,7 +1,6 @@
 #include "kernels/portable/unary_float.h"
 
-#include <math.h>
-
+#include "kernels/portable/elementary.h"
 #include "kernels/portable/float_math.h"
 #include "kernels/portable/gelu.h"
 #include "kernels/portable/map.h"
@@ -35,12 +34,12 @@ MIDGE_INLINE bool Negative(float x) { return (FloatBits(x) & kSignBit) != 0; }
 
 Outcome AbsFloat32(Call& call) { return ChangeSign(call, ~kSignBit, 0); }
 Outcome NegFloat32(Call& call) { return ChangeSign(call, UINT32_MAX, kSignBit); }
-Outcome SqrtFloat32(Call& call) { return Apply(call, sqrtf); }
+Outcome SqrtFloat32(Call& call) { return Apply(call, SquareRoot); }
 Outcome FloorFloat32(Call& call) { return Apply(call, Floor); }
 Outcome RoundFloat32(Call& call) { return Apply(call, RoundToEven); }
-Outcome SinFloat32(Call& call) { return Apply(call, sinf); }
-Outcome CosFloat32(Call& call) { return Apply(call, cosf); }
-Outcome LogFloat32(Call& call) { return Apply(call, logf); }
+Outcome SinFloat32(Call& call) { return Apply(call, Sine); }
+Outcome CosFloat32(Call& call) { return Apply(call, Cosine); }
+Outcome LogFloat32(Call& call) { return Apply(call, Log); }
 Outcome ExpFloat32(Call& call) { return Apply(call, Exp); }
 Outcome LogisticFloat32(Call& call) { return Apply(call, Sigmoid); }
 Outcome TanhFloat32(Call& call) { return Apply(call, Tanh); }
@@ -50,7 +49,7 @@ Outcome SquareFloat32(Call& call) {
 }
 
 Outcome RsqrtFloat32(Call& call) {
-  return Apply(call, [](float x) { return 1 / sqrtf(x); });
+  return Apply(call, [](float x) { return 1 / SquareRoot(x); });
 }
 
 Outcome CeilFloat32(Call& call) {

@@ -1,5 +1,7 @@
 #include "ops/binary/operands.h"
 
+#include "kernels/portable/copy.h"
+
 namespace midge {
 namespace {
 
@@ -21,10 +23,8 @@ uint32_t ElementShift(const Tensor& tensor) {
 // Takes the innermost axis into the row.
 void AbsorbAxis(Walk& walk) {
   walk.length *= Walk::SizeOf(walk.stored_axes[0]);
-  --walk.axis_count;
-  for (uint32_t axis = 0; axis < walk.axis_count; ++axis) {
-    walk.stored_axes[axis] = walk.stored_axes[axis + 1];
-  }
+  portable::CopyBytes(walk.stored_axes, walk.stored_axes + 1,
+                      --walk.axis_count * uint32_t{sizeof(uint32_t)});
 }
 
 }  // namespace

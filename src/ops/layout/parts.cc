@@ -231,8 +231,11 @@ bool PreparePack(Node& node) {
 
     MIDGE_TRY(node.RequireType(part, join.input.type) && node.RequireShape(part, join.input.shape));
   }
-  for (uint32_t i = join.shape.rank++; i > axis; --i) join.shape[i] = join.shape[i - 1];
-  join.shape[axis] = static_cast<int32_t>(node.input_count());
+  join.shape.rank = 0;
+  for (uint32_t i = 0; i <= join.rank(); ++i) {
+    join.shape.Append(i == axis ? static_cast<int32_t>(node.input_count())
+                                : join.input.shape[i > axis ? i - 1 : i]);
+  }
   return EmitJoin(join, axis);
 }
 
@@ -244,7 +247,7 @@ bool PrepareUnpack(Node& node) {
   MIDGE_TRY(node.ResolveAxis(split.input, node.Option<int32_t>(kAxis), split.rank(), axis));
   MIDGE_TRY(node.RequireSize(split.input, axis, node.output_count()));
   --split.shape.rank;
-  for (uint32_t i = axis; i < split.shape.rank; ++i) split.shape[i] = split.shape[i + 1];
+  for (uint32_t i = axis; i < split.shape.rank; ++i) split.shape[i] = split.input.shape[i + 1];
   return EmitEqualParts(split, axis);
 }
 

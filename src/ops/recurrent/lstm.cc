@@ -1,6 +1,7 @@
 // UNIDIRECTIONAL_SEQUENCE_LSTM.
 #include "kernels/dsp/lstm.h"
 
+#include "kernels/portable/elementary.h"
 #include "kernels/portable/float_math.h"
 #include "ops/quantization.h"
 #include "ops/recurrent/checks.h"
@@ -112,12 +113,12 @@ MIDGE_NOINLINE bool ReadCellScale(Node& node, LstmIntegerParams& params) {
   const int32_t shift = power + 12;
   params.cell_to_tanh = {3 << Max<int32_t>(shift, 0), Max<int32_t>(-shift, 0)};
 
-  const double scale = cell.scale;
-  params.product_to_cell = ScaleOf(0x1p-30 / scale);
+  params.product_to_cell = ScaleOfRatio(0x1p-30F, 1, cell.scale);
   params.cell_min = INT16_MIN;
   params.cell_max = INT16_MAX;
   if (const float clip = node.Option<float>(kCellClipField); clip > 0) {
-    params.cell_max = static_cast<int16_t>(Min<double>(clip / scale, INT16_MAX));
+    params.cell_max =
+        static_cast<int16_t>(Min<float>(portable::FloorDivide(clip, cell.scale), INT16_MAX));
     params.cell_min = static_cast<int16_t>(-params.cell_max);
   }
   return true;
@@ -131,7 +132,7 @@ MIDGE_NOINLINE bool ReadScales(Node& node, LstmIntegerParams& params, bool& suit
   params.zero_points[0] = static_cast<int16_t>(input.zero_point);
   params.zero_points[1] = static_cast<int16_t>(hidden.zero_point);
   params.hidden_max = RangeOf(hidden.type).max;
-  params.product_to_hidden = ScaleOf(0x1p-30 / hidden.scale);
+  params.product_to_hidden = ScaleOfRatio(0x1p-30F, 1, hidden.scale);
   suits_dsp = dsp::CanSumRows(params.shape.cells, params.shape.cells);
 
   // RequantizeWide's limit.
@@ -140,7 +141,7 @@ MIDGE_NOINLINE bool ReadScales(Node& node, LstmIntegerParams& params, bool& suit
     float weight_scale = 0;
     MIDGE_TRY(ReadWeightScale(node, matrix, weight_scale));
     const Tensor& source = matrix < kLstmGates ? input : hidden;
-    const Scale scale = ScaleOf(static_cast<double>(source.scale * weight_scale) * 4096);
+    const Scale scale = ScaleOfRatio(source.scale * weight_scale, 4096, 1);
     if (scale.shift > most_shift) {
       return node.Fail(Reason::kScaleRatio, source, most_shift, scale.shift);
     }

@@ -59,7 +59,7 @@ bool Svdf::Check(Node& node, Type state_type, Type bias_type, SvdfShape& shape) 
 
 // In float, as TFLM works it out.
 Scale ScaleOfProduct(const Tensor& a, const Tensor& b, const Tensor& result) {
-  return ScaleOf(a.scale * b.scale / result.scale);
+  return ScaleOfRatio(a.scale * b.scale / result.scale, 1, 1);
 }
 
 }  // namespace

@@ -2,9 +2,9 @@
 #include "kernels/portable/activations.h"
 
 #include <float.h>
-#include <math.h>
 
 #include "kernels/dsp/hard_swish.h"
+#include "kernels/portable/elementary.h"
 #include "ops/quantization.h"
 #include "ops/unary/fixed_output.h"
 #include "ops/unary/integer_type.h"
@@ -43,10 +43,11 @@ MIDGE_NOINLINE bool Holds(const Range<float>& range, float value) {
 portable::SigmoidScale SigmoidScaleOf(float scale, bool takes_q11) {
   if (Holds(kNearQ12, scale)) return portable::kFromQ12;
   if (takes_q11 && Holds(kNearQ11, scale)) return {2 * portable::kFromQ12.multiplier, 0};
-  double multiplier = double{Min(scale, 65536.0F)} * (3 * 4096);
-  int32_t shift = 0;
-  for (; multiplier <= 32767 / 2.0 && shift < 31; ++shift) multiplier += multiplier;
-  return {static_cast<int32_t>(multiplier), shift};
+  // TFLM doubles this product until it passes 32767 / 2. It is exactly multiplier / 2^bits.
+  const Scale product = ScaleOfRatio(Min(scale, 65536.0F), 3 * 4096, 1);
+  const int32_t bits = 31 - product.shift;
+  const int32_t shift = Clamp<int32_t>(bits - (product.multiplier > 32767 << 16 ? 17 : 16), 0, 31);
+  return {product.multiplier >> Min<int32_t>(bits - shift, 31), shift};
 }
 
 MIDGE_NOINLINE bool PrepareSigmoidInt16(Node& node, NamedKernel kernel) {
@@ -110,8 +111,8 @@ bool PrepareRsqrtQuantized(Node& node) {
   MIDGE_TRY(operands.RequireQuantized(node));
   const Tensor& input = operands.input;
   const Range<int32_t> range = RangeOf(input.type);
-  // IEEE 754 defines the square root exactly, so every libm agrees on it.
-  const float unit = sqrtf(input.scale) * operands.output.scale;
+  // IEEE 754 defines the square root exactly, so every core agrees on it.
+  const float unit = portable::SquareRoot(input.scale) * operands.output.scale;
   portable::RsqrtParams params = {input.count,
                                   ScaleOfRatio(0x1p-20F, 1, Max(unit, FLT_MIN)),
                                   static_cast<int16_t>(input.zero_point),

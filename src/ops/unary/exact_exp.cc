@@ -4,31 +4,13 @@
 
 #include "kernels/fixed_point.h"
 #include "kernels/portable/float_math.h"
+#include "kernels/portable/wide_math.h"
 
 namespace midge {
 namespace {
 
 constexpr uint32_t kTerms = 16;
 constexpr int64_t kLogOfTwo = 0xB17217F7D1CF7A;  // With 56 fraction bits.
-
-// 1 / n!, with 62 fraction bits.
-struct Series {
-  uint64_t terms[kTerms];
-};
-
-constexpr Series MakeSeries() {
-  Series series = {{uint64_t{1} << 62}};
-  for (uint32_t n = 1; n < kTerms; ++n) series.terms[n] = series.terms[n - 1] / n;
-  return series;
-}
-
-constexpr Series kSeries = MakeSeries();
-
-// a * b / 2^64, less by at most 3.
-uint64_t HighProduct(uint64_t a, uint64_t b) {
-  return (a >> 32) * (b >> 32) + ((a >> 32) * (b & UINT32_MAX) >> 32) +
-         ((a & UINT32_MAX) * (b >> 32) >> 32);
-}
 
 }  // namespace
 
@@ -47,7 +29,8 @@ float ExactExp(float x) {
 
   uint64_t sum = 0;
   for (uint32_t n = kTerms; n-- != 0;) {
-    sum = kSeries.terms[n] + HighProduct(sum, static_cast<uint64_t>(rest) << 8);
+    sum = portable::kInverseFactorials.q62[n] +
+          portable::MultiplyHigh(sum, static_cast<uint64_t>(rest) << 8);
   }
   // The sum lies from 1 to 2. Its leading bit, and any carry, add to the exponent's field.
   const int32_t normal = Max<int32_t>(power, -126);

@@ -90,8 +90,8 @@ bool PrepareSoftmaxInt16(Node& node) {
   UnaryOperands operands(node);
 
   MIDGE_TRY(CheckQuantization(node, operands, 32768, 0));
-  const double exponent_step = double{operands.input.scale} * double{BetaOf(node)};
-  portable::SoftmaxParams params = {0, 0, ScaleOf(exponent_step / (10.0 / 65535)), 0, 0, 16};
+  portable::SoftmaxParams params = {
+      0, 0, ScaleOfWideRatio(operands.input.scale, BetaOf(node), 10.0 / 65535), 0, 0, 16};
   return ProduceRows(node, operands, params.rows, params.depth) &&
          EmitRows(node, operands, MIDGE_KERNEL(portable::SoftmaxInt16), params);
 }
