@@ -78,4 +78,12 @@ MIDGE_INLINE Real Unfused(Real value) {
   return rounded;
 }
 
+#if defined(__GNUC__) && defined(__arm__) && defined(__ARM_FP) && (__ARM_FP & 4) != 0
+// The same with no trip through memory.
+MIDGE_INLINE float Unfused(float value) {
+  __asm__("" : "+t"(value));
+  return value;
+}
+#endif
+
 }  // namespace midge

@@ -9,20 +9,8 @@ Model::Model(const uint8_t* data, uint32_t size) : Reader(data, size) {
   buffers = Array<TableOffset>(root, field::model::kBuffers);
 }
 
-Tables Model::Tensors(uint32_t subgraph) {
-  return Array<TableOffset>(Subgraph(subgraph), field::subgraph::kTensors);
-}
-
-Tables Model::Nodes(uint32_t subgraph) {
-  return Array<TableOffset>(Subgraph(subgraph), field::subgraph::kNodes);
-}
-
-Vector<int32_t> Model::Inputs(uint32_t subgraph) {
-  return Array<int32_t>(Subgraph(subgraph), field::subgraph::kInputs);
-}
-
-Vector<int32_t> Model::Outputs(uint32_t subgraph) {
-  return Array<int32_t>(Subgraph(subgraph), field::subgraph::kOutputs);
+const uint32_t* Model::ListOf(uint32_t subgraph, uint32_t field) {
+  return Array<uint32_t>(Subgraph(subgraph), field).raw();
 }
 
 OperatorCode Model::Code(uint32_t index) {

@@ -23,10 +23,14 @@ class Model : public Reader {
   Model(const uint8_t* data, uint32_t size);
 
   Table Subgraph(uint32_t index) { return At(subgraphs, index); }
-  Tables Tensors(uint32_t subgraph);
-  Tables Nodes(uint32_t subgraph);
-  Vector<int32_t> Inputs(uint32_t subgraph);
-  Vector<int32_t> Outputs(uint32_t subgraph);
+  Tables Tensors(uint32_t subgraph) { return Tables(ListOf(subgraph, field::subgraph::kTensors)); }
+  Tables Nodes(uint32_t subgraph) { return Tables(ListOf(subgraph, field::subgraph::kNodes)); }
+  Vector<int32_t> Inputs(uint32_t subgraph) {
+    return Vector<int32_t>(ListOf(subgraph, field::subgraph::kInputs));
+  }
+  Vector<int32_t> Outputs(uint32_t subgraph) {
+    return Vector<int32_t>(ListOf(subgraph, field::subgraph::kOutputs));
+  }
 
   OperatorCode Code(uint32_t index);
   // Type::kAbsent if there is no such tensor.
@@ -39,6 +43,9 @@ class Model : public Reader {
   Tables codes;
   Tables subgraphs;
   Tables buffers;
+
+ private:
+  const uint32_t* ListOf(uint32_t subgraph, uint32_t field);
 };
 
 }  // namespace midge

@@ -1,7 +1,5 @@
 #include "model/reader.h"
 
-#include "kernels/compiler.h"
-
 namespace midge {
 
 // Set-up spends most of its time here, so the checks are inline and only the failure is a call.
@@ -41,15 +39,16 @@ MIDGE_INLINE uint32_t Reader::InlineField(Table table, uint32_t field, uint32_t 
   return sound ? position : Damage(position, bytes);
 }
 
-uint32_t Reader::Field(Table table, uint32_t field, uint32_t bytes) {
-  return InlineField(table, field, bytes);
+const void* Reader::Field(Table table, uint32_t field, uint32_t bytes) {
+  const uint32_t position = InlineField(table, field, bytes);
+  return position != 0 ? static_cast<const void*>(data_ + position) : kEmptyVector;
 }
 
 Table Reader::Root() { return size_ >= 4 ? Follow(0) : Table::kAbsent; }
 
 Table Reader::Child(Table table, uint32_t field) {
-  const uint32_t position = Field(table, field, 4);
-  return position != 0 ? Follow(position) : Table::kAbsent;
+  const void* offset = Field(table, field, 4);
+  return offset != kEmptyVector ? Follow(PositionOf(offset)) : Table::kAbsent;
 }
 
 Table Reader::At(Tables tables, uint32_t index) {

@@ -4,6 +4,8 @@
 
 #include <stdint.h>
 
+#include "kernels/compiler.h"
+
 namespace midge {
 
 inline constexpr uint32_t kEmptyVector[2] = {};
@@ -45,6 +47,18 @@ struct Bytes {
   uint32_t size;
 };
 
+// These read what Reader::Field found.
+template <typename T>
+MIDGE_INLINE T ValueAt(const void* field) {
+  static_assert(alignof(T) <= 4, "read 64-bit fields as SplitInt64");
+  static_assert(sizeof(T) <= sizeof kEmptyVector);
+  return *static_cast<const T*>(field);
+}
+template <typename T>
+MIDGE_INLINE T ValueAt(const void* field, T absent) {
+  return field != kEmptyVector ? ValueAt<T>(field) : absent;
+}
+
 class Reader {
  public:
   // `data` is aligned to 4 bytes.
@@ -54,24 +68,28 @@ class Reader {
   Table Child(Table table, uint32_t field);
   Table At(Tables tables, uint32_t index);
 
-  template <typename T>
-  T Scalar(Table table, uint32_t field, T absent = T{}) {
-    static_assert(alignof(T) <= 4, "read 64-bit fields as SplitInt64");
-    const uint32_t position = Field(table, field, sizeof(T));
-    return position != 0 ? *reinterpret_cast<const T*>(data_ + position) : absent;
-  }
+  // Where a field of that many bytes lies. An absent one lies in kEmptyVector, so it reads as zero.
+  const void* Field(Table table, uint32_t field, uint32_t bytes);
 
-  bool Flag(Table table, uint32_t field, bool absent = false) {
-    return Scalar<uint8_t>(table, field, absent ? 1 : 0) != 0;
+  template <typename T>
+  MIDGE_INLINE T Scalar(Table table, uint32_t field) {
+    return ValueAt<T>(Field(table, field, sizeof(T)));
   }
+  template <typename T>
+  MIDGE_INLINE T Scalar(Table table, uint32_t field, T absent) {
+    return ValueAt<T>(Field(table, field, sizeof(T)), absent);
+  }
+  MIDGE_INLINE bool Flag(Table table, uint32_t field) { return Scalar<uint8_t>(table, field) != 0; }
 
   // A string is an Array<char>; nothing says that it ends in a zero.
   template <typename T>
-  Vector<T> Array(Table table, uint32_t field) {
+  MIDGE_INLINE Vector<T> Array(Table table, uint32_t field) {
     return Vector<T>(RawArray(table, field, sizeof(T)));
   }
 
-  bool Has(Table table, uint32_t field) { return Field(table, field, 1) != 0; }
+  MIDGE_INLINE bool Has(Table table, uint32_t field) {
+    return Field(table, field, 1) != kEmptyVector;
+  }
 
   // Whether the range lies in the file; if not, the reader is damaged.
   bool Contains(uint32_t position, uint32_t bytes);
@@ -87,7 +105,6 @@ class Reader {
   [[nodiscard]] uint32_t damage() const { return damage_; }
 
  private:
-  uint32_t Field(Table table, uint32_t field, uint32_t bytes);
   uint32_t InlineField(Table table, uint32_t field, uint32_t bytes);
   const uint32_t* RawArray(Table table, uint32_t field, uint32_t element_bytes);
   Table Follow(uint32_t position);

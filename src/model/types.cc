@@ -20,8 +20,8 @@ const char* NameOf(Type type) {
   return type == Type::kAbsent ? "absent" : "unknown";
 }
 
-Dims::Dims(Shape shape) {
-  for (const int32_t size : shape) Append(size);
+Dims::Dims(Shape shape) : rank(shape.size()) {
+  for (uint32_t axis = 0; axis < kMaxRank; ++axis) sizes[axis] = axis < rank ? shape[axis] : 0;
 }
 
 uint32_t Product(Shape shape, uint32_t begin, uint32_t end) {

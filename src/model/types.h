@@ -42,15 +42,15 @@ using Shape = Vector<int32_t>;
 
 // A shape under construction.
 struct Dims {
-  Dims() = default;
+  Dims() : rank(0), sizes() {}
   explicit Dims(Shape shape);
   operator Shape() const { return Shape(&rank); }
   int32_t& operator[](uint32_t axis) { return sizes[axis]; }
   // The caller keeps the rank within kMaxRank.
   void Append(int32_t size) { sizes[rank++] = size; }
 
-  uint32_t rank = 0;
-  int32_t sizes[kMaxRank] = {};
+  uint32_t rank;
+  int32_t sizes[kMaxRank];
 };
 
 // The product of axes [begin, end), which cannot overflow for a tensor's checked shape.

@@ -84,12 +84,14 @@ class Node {
   // A field of the options table, by its position there; `absent` is the schema's default. Read an
   // enum as int8_t.
   template <typename T>
-  [[nodiscard]] T Option(uint32_t field, T absent = T{}) const {
-    return reader().Scalar<T>(options_, field, absent);
+  [[nodiscard]] MIDGE_INLINE T Option(uint32_t field) const {
+    return ValueAt<T>(OptionField(field, sizeof(T)));
   }
-  [[nodiscard]] bool Flag(uint32_t field, bool absent = false) const {
-    return reader().Flag(options_, field, absent);
+  template <typename T>
+  [[nodiscard]] MIDGE_INLINE T Option(uint32_t field, T absent) const {
+    return ValueAt<T>(OptionField(field, sizeof(T)), absent);
   }
+  [[nodiscard]] MIDGE_INLINE bool Flag(uint32_t field) const { return Option<uint8_t>(field) != 0; }
   template <typename T>
   [[nodiscard]] Vector<T> OptionArray(uint32_t field) const {
     return reader().Array<T>(options_, field);
@@ -111,7 +113,8 @@ class Node {
 
   // These return false. reasons.def says how the numbers appear in the sentence.
   bool Fail(Reason reason, int32_t needed = 0, int32_t found = 0);
-  bool Fail(Reason reason, const Tensor& tensor, int32_t needed = 0, int32_t found = 0);
+  bool Fail(Reason reason, const Tensor& tensor, int32_t needed = 0);
+  bool Fail(Reason reason, const Tensor& tensor, int32_t needed, int32_t found);
   bool FailOnAxis(Reason reason, const Tensor& tensor, uint32_t axis, int32_t needed,
                   int32_t found);
 
@@ -209,6 +212,7 @@ class Node {
  private:
   friend class Scope;
 
+  [[nodiscard]] const void* OptionField(uint32_t field, uint32_t bytes) const;
   [[nodiscard]] const void* RawData(const Tensor& tensor) const;
   void* RawTable(uint32_t count, uint32_t element_bytes, Ref& ref);
   bool SettleShape(Tensor& output, Shape derived);

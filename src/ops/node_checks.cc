@@ -9,6 +9,14 @@ int32_t Signed(uint32_t value) { return static_cast<int32_t>(value); }
 
 }  // namespace
 
+const void* Node::OptionField(uint32_t field, uint32_t bytes) const {
+  return reader().Field(options_, field, bytes);
+}
+
+MIDGE_NOINLINE bool Node::Fail(Reason reason, const Tensor& tensor, int32_t needed) {
+  return Fail(reason, tensor, needed, 0);
+}
+
 int32_t Node::IntegerAt(const Tensor& tensor, uint32_t index) const {
   if (tensor.type == Type::kInt32) return data<int32_t>(tensor)[index];
   const SplitInt64 value = data<SplitInt64>(tensor)[index];

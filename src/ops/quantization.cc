@@ -39,6 +39,13 @@ Scale RoundScale(uint64_t top, int32_t shift) {
   return {static_cast<int32_t>(magnitude), Min<int32_t>(shift, 31)};
 }
 
+MIDGE_NOINLINE int32_t LevelOf(int32_t real, const Tensor& output, Range<int32_t> full) {
+  if (full.max == INT32_MAX) return real;
+  const int32_t steps = RoundToInt32(static_cast<float>(real) / output.scale);
+  const int32_t zero = output.zero_point;
+  return zero + Clamp(steps, full.min - zero, full.max - zero);
+}
+
 }  // namespace
 
 Scale ScaleOfWideRatio(float a, float b, double divisor) {
@@ -78,11 +85,13 @@ Scale ScaleOfRatio(float a, float b, float divisor) {
 }
 
 int32_t RoundToInt32(float real) {
-  if (!(real > -2147483648.0F)) return real < 0 ? INT32_MIN : 0;
-  if (real >= 2147483648.0F) return INT32_MAX;
-  const auto whole = static_cast<int32_t>(real);
-  const float rest = real - static_cast<float>(whole);
-  return whole + (rest >= 0.5F ? 1 : 0) - (rest <= -0.5F ? 1 : 0);
+  const uint32_t bits = portable::FloatBits(real) & ~portable::kSignBit;
+  const bool negative = bits != portable::FloatBits(real);
+  if (bits > portable::kInfinityBits) return 0;
+  if (!portable::Within(real, 0x1p31F)) return negative ? INT32_MIN : INT32_MAX;
+  const auto halves = static_cast<uint32_t>(2 * portable::FloatFromBits(bits));
+  const auto magnitude = static_cast<int32_t>((halves + 1) >> 1);
+  return negative ? -magnitude : magnitude;
 }
 
 Range<int32_t> RangeOf(Type type) {
@@ -99,16 +108,11 @@ Range<int32_t> RangeOf(Type type) {
 }
 
 Range<int32_t> QuantizedClamp(int8_t activation, const Tensor& output) {
-  const Range<int32_t> full = RangeOf(output.type);
-  const auto quantize = [&](int32_t real) {
-    if (full.max == INT32_MAX) return real;
-    const int32_t steps = RoundToInt32(static_cast<float>(real) / output.scale);
-    return Clamp<int32_t>(output.zero_point + Clamp<int32_t>(steps, -65536, 65536), full.min,
-                          full.max);
-  };
-  Range<int32_t> range = full;
-  if (activation != kNoActivation) range.min = quantize(activation == kReluMinus1To1 ? -1 : 0);
-  if (activation >= kReluMinus1To1) range.max = quantize(activation == kRelu6 ? 6 : 1);
+  Range<int32_t> range = RangeOf(output.type);
+  const Range<int32_t> full = range;
+  if (activation != kNoActivation)
+    range.min = LevelOf(activation == kReluMinus1To1 ? -1 : 0, output, full);
+  if (activation >= kReluMinus1To1) range.max = LevelOf(activation == kRelu6 ? 6 : 1, output, full);
   return range;
 }
 

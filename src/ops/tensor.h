@@ -28,7 +28,7 @@ struct Tensor {
   // 1 for a scalar.
   [[nodiscard]] uint32_t last_dim() const { return rank() == 0 ? 1 : dim(rank() - 1); }
   [[nodiscard]] uint32_t element_bytes() const { return BitsOf(type) / 8; }
-  [[nodiscard]] uint32_t bytes() const { return (count * BitsOf(type) + 7) / 8; }
+  [[nodiscard]] MIDGE_NOINLINE uint32_t bytes() const { return (count * BitsOf(type) + 7) / 8; }
 
   Shape shape;
   Ref ref;

@@ -1,11 +1,6 @@
 #include "midge/midge.h"
 #include "runtime/interpreter.h"
 
-midge_status midge_setup(midge_interpreter* interpreter, const midge_config* config) {
-  static constexpr midge::Settings kDefaults;
-  return midge::Setup(*interpreter, *config, kDefaults);
-}
-
 midge_status midge_reset(midge_interpreter* interpreter) { return midge::Reset(*interpreter); }
 
 midge_status midge_invoke(midge_interpreter* interpreter) { return midge::Invoke(*interpreter); }

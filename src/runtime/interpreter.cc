@@ -72,10 +72,8 @@ MIDGE_NOINLINE void LowerOnStack(midge_interpreter& interpreter, const midge_con
   }
 }
 
-}  // namespace
-
-midge_status Setup(midge_interpreter& interpreter, const midge_config& config,
-                   const Settings& settings) {
+MIDGE_INLINE midge_status InlineSetup(midge_interpreter& interpreter, const midge_config& config,
+                                      const Settings& settings) {
   portable::FillBytes(&interpreter, 0, sizeof interpreter);
   interpreter.resolver_ = config.resolver;
   if (OpenFile(interpreter, config)) {
@@ -85,4 +83,17 @@ midge_status Setup(midge_interpreter& interpreter, const midge_config& config,
   return Reset(interpreter);
 }
 
+}  // namespace
+
+midge_status Setup(midge_interpreter& interpreter, const midge_config& config,
+                   const Settings& settings) {
+  return InlineSetup(interpreter, config, settings);
+}
+
 }  // namespace midge
+
+// Here, and not with the rest of the C API, to spare the stack a frame.
+midge_status midge_setup(midge_interpreter* interpreter, const midge_config* config) {
+  static constexpr midge::Settings kDefaults;
+  return midge::InlineSetup(*interpreter, *config, kDefaults);
+}

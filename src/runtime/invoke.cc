@@ -92,20 +92,23 @@ const Port* FindPort(const midge_interpreter& interpreter, bool output, size_t i
 
 midge_tensor PortOf(const midge_interpreter& interpreter, bool output, size_t index) {
   const Port* port = FindPort(interpreter, output, index);
-  if (port == nullptr) return {};
+  midge_tensor tensor;
+  portable::FillBytes(&tensor, 0, sizeof tensor);
+  if (port == nullptr) return tensor;
   const auto address = [&](Ref ref) { return interpreter.spaces_[SpaceOf(ref)] + OffsetOf(ref); };
   // A shape is its rank, followed by its sizes.
   static constexpr int32_t kScalar[2] = {};
   const int32_t* shape = port->shape == Ref::kAbsent
                              ? kScalar
                              : reinterpret_cast<const int32_t*>(address(port->shape));
-  return {address(port->data),
-          port->bytes,
-          shape + 1,
-          shape[0],
-          static_cast<midge_type>(port->type),
-          port->scale,
-          port->zero_point};
+  tensor = {address(port->data),
+            port->bytes,
+            shape + 1,
+            shape[0],
+            static_cast<midge_type>(port->type),
+            port->scale,
+            port->zero_point};
+  return tensor;
 }
 
 midge_status Bind(midge_interpreter& interpreter, bool output, size_t index, void* buffer,

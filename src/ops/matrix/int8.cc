@@ -121,7 +121,7 @@ MIDGE_INLINE bool ReadBias(Node& node, Int8Layer& layer, uint32_t units) {
 
 // `unpacked` stands in for the model's filter, unless it is absent.
 MIDGE_NOINLINE bool PrepareConv(Node& node, Ref unpacked) {
-  Int8Layer layer = {node.input(0), node.output(0), unpacked, {}, {}};
+  Int8Layer layer(node, unpacked);
   Shape filter;
   MIDGE_TRY(ReadConvFilter(node, layer, filter));
   MIDGE_TRY(ReadBias(node, layer, static_cast<uint32_t>(filter[0])));
@@ -149,7 +149,7 @@ MIDGE_NOINLINE bool PrepareConv(Node& node, Ref unpacked) {
 }
 
 MIDGE_NOINLINE bool PrepareDense(Node& node, Ref unpacked) {
-  Int8Layer layer = {node.input(0), node.output(0), unpacked, {}, {}};
+  Int8Layer layer(node, unpacked);
   DenseInt8Params params;
   MIDGE_TRY(ReadDenseFilter(node, layer, params));
   MIDGE_TRY(ReadBias(node, layer, params.shape.units));

@@ -15,10 +15,9 @@ constexpr int32_t kMaxSpan = int32_t{1} << 29;
 int32_t AxisLead(const WindowAxis& axis, int32_t input_pitch, int32_t output_pitch) {
   // The excess rises while the window starts in the padding, and is linear after that.
   const int32_t last_padded = axis.padding / axis.stride;
-  const int32_t corners[] = {last_padded, last_padded + 1, axis.output};
   int32_t lead = 0;
-  for (const int32_t corner : corners) {
-    const int32_t position = Min(corner, axis.output - 1);
+  for (int32_t corner = 0; corner < 3; ++corner) {
+    const int32_t position = Min(corner == 2 ? axis.output : last_padded + corner, axis.output - 1);
     const int32_t first = Clamp<int32_t>(position * axis.stride - axis.padding, 0, axis.input);
     lead = Max(lead, position * output_pitch - first * input_pitch);
   }
