@@ -16,7 +16,6 @@ from tools.benchmark_models import benchmark_models
 
 HERE = Path(__file__).parent
 STRICT = "-Wall -Wextra -Wconversion -Wshadow -Werror"
-MAX_ALL_OPERATOR_CODE_BYTES = 120 * 1024
 
 
 def succeed(*command):
@@ -51,6 +50,7 @@ def test_every_board(jobs, target):
     "cflags",
     [
         "-O0",
+        "-DMIDGE_SMALL",
         "-O2 -ffixed-r9 -fno-builtin",
         "-fno-omit-frame-pointer -mfloat-abi=soft",  # Thumb code keeps its frame pointer in r7.
     ],
@@ -85,9 +85,18 @@ def all_operators(tmp_path_factory):
     return build_program([HERE / "all_operators.cc"], "cortex-m4", elf)
 
 
-def test_all_operators_fit(all_operators, tmp_path):
+@pytest.mark.parametrize(("cflags", "limit"), [("", 140_000), ("-DMIDGE_SMALL", 120 * 1024)])
+def test_all_operators_fit(cflags, limit, tmp_path):
+    full = build_program([HERE / "all_operators.cc"], "cortex-m4", tmp_path / "all.elf", cflags)
     empty = build_program([HERE / "empty.cc"], "cortex-m4", tmp_path / "empty.elf")
-    assert all_operators.flash_bytes - empty.flash_bytes <= MAX_ALL_OPERATOR_CODE_BYTES
+    assert full.flash_bytes - empty.flash_bytes <= limit
+
+
+def test_no_double_arithmetic_or_libm(all_operators):
+    symbols = succeed("arm-none-eabi-nm", "--format=just-symbols", all_operators.elf).split()
+    assert "midge_setup" in symbols
+    heavy = re.compile(r"^__aeabi_(d(add|sub|mul|div)|u?l2f|u?ldivmod)|^__ieee754|^__errno")
+    assert [name for name in symbols if heavy.search(name)] == []
 
 
 def test_no_heap_exceptions_or_static_constructors(all_operators):

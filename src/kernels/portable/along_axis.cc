@@ -39,6 +39,8 @@ template <typename Value, typename Sum, typename Widen, typename Finish>
 MIDGE_INLINE Outcome CumSum(const Call& call, Sum start, Widen widen, Finish finish) {
   const auto& params = call.params<CumSumParams>();
   const Lines& lines = params.lines;
+  const auto* input = call.operand<const Value>(0);
+  auto* output = call.operand<Value>(1);
   for (uint32_t line = 0; line < lines.count; ++line) {
     Sum sum = start;
     const uint32_t first = lines.StartOf(line);
@@ -46,8 +48,8 @@ MIDGE_INLINE Outcome CumSum(const Call& call, Sum start, Widen widen, Finish fin
       const uint32_t index =
           first + (params.reverse != 0 ? lines.length - 1 - turn : turn) * lines.inner;
       const Sum before = sum;
-      sum += widen(call.operand<const Value>(0)[index]);
-      call.operand<Value>(1)[index] = finish(params.exclusive != 0 ? before : sum);
+      sum += widen(input[index]);
+      output[index] = finish(params.exclusive != 0 ? before : sum);
     }
   }
   return Outcome::kDone;

@@ -5,6 +5,7 @@
 #include "kernels/portable/broadcast.h"
 #include "kernels/portable/elementary.h"
 #include "kernels/portable/float_math.h"
+#include "kernels/small_build.h"
 
 namespace midge::portable {
 namespace {
@@ -85,7 +86,7 @@ Outcome FloorDivRow(Call& /*call*/, const Row& row) {
   return Outcome::kDone;
 }
 
-template <Function kFunction, bool kUnrolled = true>
+template <Function kFunction, bool kUnrolled = !kSmallBuild>
 MIDGE_INLINE Outcome Activated(Call& call) {
   return Broadcast(call, ActivatedRow<kFunction, kUnrolled>, sizeof(FloatBinaryParams));
 }

@@ -3,6 +3,7 @@
 #include "kernels/fixed_point.h"
 #include "kernels/portable/broadcast.h"
 #include "kernels/portable/wide_math.h"
+#include "kernels/small_build.h"
 
 namespace midge::portable {
 namespace {
@@ -124,7 +125,7 @@ MIDGE_INLINE Outcome Run(Call& call, RowFunction function) {
 
 }  // namespace
 
-Outcome ArithmeticInt32(Call& call) { return Run(call, Int32Row); }
+Outcome ArithmeticInt32(Call& call) { return Run(call, kSmallBuild ? AnyIntegerRow : Int32Row); }
 Outcome ArithmeticAnyInteger(Call& call) { return Run(call, AnyIntegerRow); }
 Outcome ExtremeInt8(Call& call) { return Run(call, ExtremeRow<int8_t>); }
 Outcome ExtremeUint8(Call& call) { return Run(call, ExtremeRow<uint8_t>); }

@@ -2,6 +2,7 @@
 
 #include "kernels/fixed_point.h"
 #include "kernels/signal_operands.h"
+#include "kernels/small_build.h"
 
 namespace midge::portable {
 
@@ -75,7 +76,7 @@ class Transform {
 
  private:
   // A faster pass of radix 4 costs 500 bytes of flash, and int32 transforms are rare.
-  static constexpr bool kHasPass4 = sizeof(T) == 2 || !A::kShrinks;
+  static constexpr bool kHasPass4 = !kSmallBuild && (sizeof(T) == 2 || !A::kShrinks);
 
   static MIDGE_INLINE Point Add(Point a, Point b) {
     return {A::Add(a.re, b.re), A::Add(a.im, b.im)};

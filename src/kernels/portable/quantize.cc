@@ -2,6 +2,7 @@
 
 #include "kernels/fixed_point.h"
 #include "kernels/portable/float_math.h"
+#include "kernels/small_build.h"
 
 namespace midge::portable {
 namespace {
@@ -56,7 +57,7 @@ Outcome Quantize(Call& call) {
   return Outcome::kDone;
 }
 
-Outcome DequantizeInt8(Call& call) { return Dequantize<int8_t, true>(call); }
+Outcome DequantizeInt8(Call& call) { return Dequantize<int8_t, !kSmallBuild>(call); }
 Outcome DequantizeUint8(Call& call) { return Dequantize<uint8_t, false>(call); }
 Outcome DequantizeInt16(Call& call) { return Dequantize<int16_t, false>(call); }
 

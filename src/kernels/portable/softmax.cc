@@ -40,9 +40,18 @@ MIDGE_INLINE T Largest(const T* row, uint32_t depth) {
 }
 
 // `position` runs from 0 to 65535 over the table.
-MIDGE_INLINE int32_t Interpolate(const SoftmaxTable& table, int32_t position) {
-  const int16_t* entry = &table.values[position >> 7];
-  return entry[0] + (((entry[1] - entry[0]) * (position & 127) + 64) >> 7);
+MIDGE_INLINE int32_t Interpolate(int32_t before, int32_t after, int32_t position) {
+  return before + (((after - before) * (position & 127) + 64) >> 7);
+}
+
+MIDGE_INLINE int32_t ExpAt(int32_t position) {
+  const int16_t* entry = &kExpTable.values[position >> 7];
+  return Interpolate(entry[0], entry[1], position);
+}
+
+MIDGE_INLINE int32_t ReciprocalAt(int32_t position) {
+  const auto index = static_cast<uint32_t>(position >> 7);
+  return Interpolate(ReciprocalEntry(index), ReciprocalEntry(index + 1), position);
 }
 
 // Writes a row's exponentials, and returns their sum.
@@ -58,7 +67,7 @@ MIDGE_NOINLINE uint32_t WriteTerms(const SoftmaxParams& params, const int16_t* i
     const int32_t product = MultiplyQ31(WrappingShiftLeft(*input++ - largest, left), multiplier);
     const int32_t position =
         WrappingAdd(right == 0 ? product : RoundingShiftRight(product, right), 65535);
-    const int32_t term = Interpolate(kExpTable, Clamp<int32_t>(position, 0, 65535));
+    const int32_t term = ExpAt(Clamp<int32_t>(position, 0, 65535));
     *output++ = static_cast<int16_t>(term);
     sum = Min<uint32_t>(sum + static_cast<uint32_t>(term), INT32_MAX);
   } while (output != end);
@@ -136,7 +145,7 @@ Outcome SoftmaxInt16(Call& call) {
     const uint32_t sum = WriteTerms(params, input, output);
     const int32_t zeros = LeadingZeros(sum);
     const auto mantissa = static_cast<int32_t>(((sum << (zeros - 1)) + (1 << 13)) >> 14);
-    const int32_t reciprocal = Interpolate(kReciprocalTable, Min<int32_t>(mantissa - 65536, 65535));
+    const int32_t reciprocal = ReciprocalAt(Min<int32_t>(mantissa - 65536, 65535));
     const int16_t* const end = output + params.depth;
     do {
       const int32_t share = (*output * reciprocal + (1 << (30 - zeros))) >> (31 - zeros);

@@ -38,9 +38,38 @@ constexpr float Reciprocal(float x) { return 1 / (1 + x); }
 constexpr float kExpWidth = 10.0F / 65535 * 65535;
 constexpr float kReciprocalWidth = 1.0F / 65535 * 65535;
 
+// No entry is below this, nor more than 3 above.
+constexpr uint32_t LeastReciprocal(uint32_t index) {
+  return (uint32_t{SoftmaxTable::kSteps} << 15) / (SoftmaxTable::kSteps + index) - 1;
+}
+
+// Two bits an entry.
+struct Excesses {
+  uint8_t bytes[SoftmaxTable::kSteps / 4 + 1];
+  bool all_fit;
+};
+
+constexpr Excesses PackReciprocals() {
+  const SoftmaxTable table = Tabulate(Reciprocal, 0, kReciprocalWidth);
+  Excesses packed = {{}, true};
+  for (uint32_t index = 0; index <= SoftmaxTable::kSteps; ++index) {
+    const uint32_t excess = static_cast<uint32_t>(table.values[index]) - LeastReciprocal(index);
+    packed.bytes[index / 4] |= static_cast<uint8_t>(excess << index % 4 * 2);
+    packed.all_fit = packed.all_fit && excess <= 3;
+  }
+  return packed;
+}
+
+constexpr Excesses kExcesses = PackReciprocals();
+static_assert(kExcesses.all_fit);
+
 }  // namespace
 
 constexpr SoftmaxTable kExpTable = Tabulate(Exp, -kExpWidth, kExpWidth);
-constexpr SoftmaxTable kReciprocalTable = Tabulate(Reciprocal, 0, kReciprocalWidth);
+
+int32_t ReciprocalEntry(uint32_t index) {
+  const uint32_t byte = kExcesses.bytes[index / 4];
+  return static_cast<int32_t>(LeastReciprocal(index) + (byte >> index % 4 * 2 & 3));
+}
 
 }  // namespace midge::portable

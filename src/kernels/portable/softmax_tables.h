@@ -13,7 +13,7 @@ struct SoftmaxTable {
 
 // e^x from -10 to 0.
 extern const SoftmaxTable kExpTable;
-// 1 / (1 + x) from 0 to 1.
-extern const SoftmaxTable kReciprocalTable;
+// An entry of 1 / (1 + x) from 0 to 1. A row needs only two, so they are not stored whole.
+int32_t ReciprocalEntry(uint32_t index);
 
 }  // namespace midge::portable

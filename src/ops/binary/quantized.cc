@@ -5,6 +5,7 @@
 #include "ops/binary/operands.h"
 #include "ops/isa_rules.h"
 #include "ops/quantization.h"
+#include "ops/tuning.h"
 
 namespace midge {
 namespace {
@@ -119,6 +120,10 @@ MIDGE_INLINE NamedKernel IfDsp(const Node& node, NamedKernel kernel) {
   return node.target().has_dsp() ? kernel : NamedKernel{};
 }
 
+MIDGE_INLINE NamedKernel IfDspExtras(const Node& node, NamedKernel kernel) {
+  return HasDspExtras(node) ? kernel : NamedKernel{};
+}
+
 }  // namespace
 
 bool PrepareAddInt8(Node& node) {
@@ -136,12 +141,12 @@ bool PrepareAddInt16(Node& node) {
   const NamedKernel own = ReplacementFor<portable::AddInt16>(node);
   if (own.function != nullptr) return PrepareQuantized(node, AddScales, own);
   return PrepareQuantized(node, AddScales, MIDGE_KERNEL(portable::AddInt16),
-                          IfDsp(node, MIDGE_KERNEL(dsp::AddInt16)));
+                          IfDspExtras(node, MIDGE_KERNEL(dsp::AddInt16)));
 }
 
 bool PrepareSubInt8(Node& node) {
   return PrepareQuantized(node, SubScales, MIDGE_KERNEL(portable::AddInt8),
-                          IfDsp(node, MIDGE_KERNEL(dsp::SubInt8)));
+                          IfDspExtras(node, MIDGE_KERNEL(dsp::SubInt8)));
 }
 
 bool PrepareSubUint8(Node& node) {
@@ -150,7 +155,7 @@ bool PrepareSubUint8(Node& node) {
 
 bool PrepareSubInt16(Node& node) {
   return PrepareQuantized(node, SubScales, MIDGE_KERNEL(portable::AddInt16),
-                          IfDsp(node, MIDGE_KERNEL(dsp::SubInt16)));
+                          IfDspExtras(node, MIDGE_KERNEL(dsp::SubInt16)));
 }
 
 bool PrepareMulInt8(Node& node) {
@@ -166,7 +171,7 @@ bool PrepareMulUint8(Node& node) {
 
 bool PrepareMulInt16(Node& node) {
   return PrepareQuantized(node, MulScales, MIDGE_KERNEL(portable::MulInt16),
-                          IfDsp(node, MIDGE_KERNEL(dsp::MulInt16)));
+                          IfDspExtras(node, MIDGE_KERNEL(dsp::MulInt16)));
 }
 
 bool PrepareDivInt8(Node& node) {
@@ -180,7 +185,7 @@ bool PrepareDivUint8(Node& node) {
 bool PrepareSquaredDifferenceInt8(Node& node) {
   return PrepareQuantized(node, SquaredDifferenceScales,
                           MIDGE_KERNEL(portable::SquaredDifferenceInt8),
-                          IfDsp(node, MIDGE_KERNEL(dsp::SquaredDifferenceInt8)));
+                          IfDspExtras(node, MIDGE_KERNEL(dsp::SquaredDifferenceInt8)));
 }
 
 bool PrepareSquaredDifferenceInt16(Node& node) {

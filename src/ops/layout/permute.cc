@@ -4,6 +4,7 @@
 #include "kernels/portable/box.h"
 #include "ops/layout/fill.h"
 #include "ops/layout/move.h"
+#include "ops/tuning.h"
 
 namespace midge {
 namespace {
@@ -128,7 +129,7 @@ bool PrepareTranspose(Node& node) {
       copy.AddDense(move.input.dim(source), move.Stride(source));
     }
   }
-  if (node.target().has_dsp() && ArrangeByteBlocks(copy)) {
+  if (HasDspExtras(node) && ArrangeByteBlocks(copy)) {
     return move.Produce() &&
            EmitStridedCopy(node, MIDGE_KERNEL(dsp::TransposeBytes), copy, move.input, move.output);
   }

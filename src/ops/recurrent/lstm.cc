@@ -5,6 +5,7 @@
 #include "kernels/portable/float_math.h"
 #include "ops/quantization.h"
 #include "ops/recurrent/checks.h"
+#include "ops/tuning.h"
 
 namespace midge {
 namespace {
@@ -216,9 +217,9 @@ struct IntegerLstm {
 }  // namespace
 
 bool PrepareLstmFloat32(Node& node) {
-  return PrepareFloat(node, Type::kFloat32,
-                      node.target().has_dsp() ? MIDGE_KERNEL(dsp::LstmFloat32)
-                                              : MIDGE_KERNEL(portable::LstmFloat32));
+  return PrepareFloat(
+      node, Type::kFloat32,
+      HasDspExtras(node) ? MIDGE_KERNEL(dsp::LstmFloat32) : MIDGE_KERNEL(portable::LstmFloat32));
 }
 
 bool PrepareLstmHybrid(Node& node) {
@@ -228,8 +229,8 @@ bool PrepareLstmHybrid(Node& node) {
 bool PrepareLstmInt8(Node& node) {
   IntegerLstm lstm;
   MIDGE_TRY(lstm.Check(node, Type::kInt32));
-  const bool tuned = node.target().has_dsp() && lstm.suits_dsp &&
-                     NewRowOffsets(node, lstm.params.shape, lstm.operands);
+  const bool tuned =
+      HasDspExtras(node) && lstm.suits_dsp && NewRowOffsets(node, lstm.params.shape, lstm.operands);
   return lstm.Emit(node, tuned ? MIDGE_KERNEL(dsp::LstmInt8) : MIDGE_KERNEL(portable::LstmInt8),
                    tuned);
 }
@@ -237,7 +238,7 @@ bool PrepareLstmInt8(Node& node) {
 bool PrepareLstmInt16(Node& node) {
   IntegerLstm lstm;
   MIDGE_TRY(lstm.Check(node, Type::kInt64));
-  const bool tuned = node.target().has_dsp() && lstm.suits_dsp && lstm.params.zero_points[0] == 0 &&
+  const bool tuned = HasDspExtras(node) && lstm.suits_dsp && lstm.params.zero_points[0] == 0 &&
                      lstm.params.zero_points[1] == 0 && SumsFit32Bits(node, lstm.params.shape);
   return lstm.Emit(node, tuned ? MIDGE_KERNEL(dsp::LstmInt16) : MIDGE_KERNEL(portable::LstmInt16),
                    tuned);

@@ -3,6 +3,7 @@
 
 #include "ops/quantization.h"
 #include "ops/recurrent/checks.h"
+#include "ops/tuning.h"
 
 namespace midge {
 namespace {
@@ -96,7 +97,7 @@ bool PrepareSvdfInt8(Node& node) {
   params.output_zero_point = static_cast<int16_t>(output.zero_point);
   params.state_bytes = narrow ? 1 : 2;
 
-  if (node.target().has_dsp() && dsp::CanSumRows(params.shape.depth, feature_weights.dim(0)) &&
+  if (HasDspExtras(node) && dsp::CanSumRows(params.shape.depth, feature_weights.dim(0)) &&
       params.to_state.multiplier != 0 && params.to_output.multiplier != 0 &&
       (narrow || state.zero_point == 0)) {
     return svdf.Emit(node, MIDGE_KERNEL(dsp::SvdfInt8), &params, sizeof params,

@@ -5,6 +5,7 @@
 #include "ops/isa_rules.h"
 #include "ops/quantization.h"
 #include "ops/spatial/same_levels.h"
+#include "ops/tuning.h"
 
 namespace midge {
 namespace {
@@ -116,7 +117,7 @@ bool PrepareSumInt8(Node& node) {
   const NamedKernel own = ReplacementFor<portable::QuantizedSumInt8>(node);
   if (own.function != nullptr) return PrepareQuantizedSum(node, own, own);
   const NamedKernel plain = MIDGE_KERNEL(portable::QuantizedSumInt8);
-  const bool has_dsp = node.target().has_dsp();
+  const bool has_dsp = HasDspExtras(node);
   return PrepareQuantizedSum(node, plain, has_dsp ? MIDGE_KERNEL(dsp::QuantizedSumInt8) : plain);
 }
 

@@ -5,6 +5,7 @@
 #include "ops/isa_rules.h"
 #include "ops/quantization.h"
 #include "ops/spatial/depthwise.h"
+#include "ops/tuning.h"
 
 namespace midge {
 namespace {
@@ -47,7 +48,7 @@ bool PrepareDepthwiseFloat32(Node& node) {
   const NamedKernel own = ReplacementFor<portable::DepthwiseFloat32>(node);
   if (own.function != nullptr) return PrepareFloat(node, own, own);
   const NamedKernel plain = MIDGE_KERNEL(portable::DepthwiseFloat32);
-  const bool has_dsp = node.target().has_dsp();
+  const bool has_dsp = HasDspExtras(node);
   return PrepareFloat(node, plain, has_dsp ? MIDGE_KERNEL(dsp::DepthwiseFloat32) : plain);
 }
 

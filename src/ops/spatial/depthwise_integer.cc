@@ -8,6 +8,7 @@
 #include "ops/isa_rules.h"
 #include "ops/quantization.h"
 #include "ops/spatial/depthwise_tiling.h"
+#include "ops/tuning.h"
 
 namespace midge {
 namespace {
@@ -148,7 +149,7 @@ bool PrepareDepthwiseUint8(Node& node) {
   IntegerDepthwise layer(node);
   MIDGE_TRY(Check(node, layer));
   layer.scales.RoundAsDense();
-  if (node.target().has_dsp() && layer.scales.FitFastScales() &&
+  if (HasDspExtras(node) && layer.scales.FitFastScales() &&
       ChooseByteTiling(node, layer) < PortableCost(layer.params.shape)) {
     DepthwiseLevels& levels = layer.params.levels;
     levels.output_zero_point = static_cast<int16_t>(levels.output_zero_point + INT8_MIN);
@@ -175,7 +176,7 @@ bool PrepareDepthwiseInt16(Node& node) {
   layer.params.levels.input_zero_point = 0;
   MIDGE_OFFER(node, layer, Twin<portable::DepthwiseInt16>{});
 
-  if (node.target().has_dsp() && shift <= dsp::kMaxInt16Shift &&
+  if (HasDspExtras(node) && shift <= dsp::kMaxInt16Shift &&
       TapsOf(layer.params.shape) <= dsp::kMaxInt16Taps &&
       ChooseTiling({sizeof(int16_t), 1, node.target().goal, false}, layer.params) <
           PortableCost(layer.params.shape)) {

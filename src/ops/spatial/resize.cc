@@ -5,6 +5,7 @@
 #include "kernels/dsp/resize.h"
 #include "kernels/fixed_point.h"
 #include "ops/node.h"
+#include "ops/tuning.h"
 
 namespace midge {
 namespace {
@@ -81,7 +82,7 @@ bool PrepareResizeNearest(Node& node) {
 }
 
 bool PrepareResizeBilinearInt8(Node& node) {
-  const bool by_words = node.target().has_dsp() && dsp::ResizesByWords(node.input(0).last_dim());
+  const bool by_words = HasDspExtras(node) && dsp::ResizesByWords(node.input(0).last_dim());
   return PrepareResize(
       node,
       by_words ? MIDGE_KERNEL(dsp::ResizeBilinearInt8) : MIDGE_KERNEL(portable::ResizeBilinearInt8),

@@ -6,6 +6,7 @@
 #include "kernels/dsp/hard_swish.h"
 #include "kernels/portable/elementary.h"
 #include "ops/quantization.h"
+#include "ops/tuning.h"
 #include "ops/unary/fixed_output.h"
 #include "ops/unary/integer_type.h"
 #include "ops/unary/operands.h"
@@ -100,7 +101,7 @@ bool PrepareHardSwishBytes(Node& node) {
   if (params.output.shift > 0) {
     return node.Fail(Reason::kScaleRatio, operands.output, 0, params.output.shift);
   }
-  const bool tuned = node.target().has_dsp() && dsp::CanHardSwish(params);
+  const bool tuned = HasDspExtras(node) && dsp::CanHardSwish(params);
   return operands.EmitMap(
       node, tuned ? MIDGE_KERNEL(dsp::HardSwishInt8) : MIDGE_KERNEL(portable::HardSwishBytes),
       params);

@@ -2,6 +2,7 @@
 #include "kernels/dsp/requantize.h"
 #include "kernels/portable/cast.h"
 #include "kernels/portable/quantize.h"
+#include "ops/tuning.h"
 #include "ops/unary/integer_type.h"
 #include "ops/unary/operands.h"
 
@@ -20,7 +21,7 @@ bool PrepareQuantizeFloat32(Node& node) {
   const Tensor& output = operands.output;
   MIDGE_TRY(node.RequireQuantized(output));
   NamedKernel kernel = MIDGE_KERNEL(portable::Quantize);
-  if (node.target().has_dsp() && dsp::CanQuantize(output.scale)) {
+  if (HasDspExtras(node) && dsp::CanQuantize(output.scale)) {
     if (output.type == Type::kInt8) kernel = MIDGE_KERNEL(dsp::QuantizeInt8);
     if (output.type == Type::kInt16) kernel = MIDGE_KERNEL(dsp::QuantizeInt16);
   }

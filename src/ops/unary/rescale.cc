@@ -6,6 +6,7 @@
 #include "kernels/portable/map.h"
 #include "kernels/portable/unary_float.h"
 #include "ops/quantization.h"
+#include "ops/tuning.h"
 #include "ops/unary/integer_type.h"
 #include "ops/unary/operands.h"
 
@@ -36,7 +37,7 @@ MIDGE_NOINLINE bool FillParams(Node& node, const UnaryOperands& operands, bool i
 
 NamedKernel ChooseLinear(const Node& node, const RescaleParams& params) {
   using portable::Integer;
-  if (node.target().has_dsp() && dsp::CanRequantize(params.scale)) {
+  if (HasDspExtras(node) && dsp::CanRequantize(params.scale)) {
     const bool from8 = params.input_type == Integer::kInt8;
     if (from8 || params.input_type == Integer::kInt16) {
       if (params.output_type == Integer::kInt8) {

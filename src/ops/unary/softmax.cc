@@ -2,6 +2,7 @@
 #include "kernels/portable/softmax.h"
 #include "kernels/dsp/softmax.h"
 #include "ops/quantization.h"
+#include "ops/tuning.h"
 #include "ops/unary/fixed_output.h"
 #include "ops/unary/operands.h"
 
@@ -70,7 +71,7 @@ bool PrepareSoftmaxBytes(Node& node) {
   UnaryOperands operands(node);
   portable::SoftmaxParams params;
   MIDGE_TRY(FillBytesParams(node, operands, params));
-  if (!node.target().has_dsp()) {
+  if (!HasDspExtras(node)) {
     return EmitRows(node, operands, MIDGE_KERNEL(portable::SoftmaxBytes), params);
   }
   // Working in place saves as much arena as the table takes.

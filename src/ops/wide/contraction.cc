@@ -7,6 +7,7 @@
 #include "kernels/portable/quantize_blocks.h"
 #include "ops/isa_rules.h"
 #include "ops/quantization.h"
+#include "ops/tuning.h"
 
 namespace midge {
 namespace {
@@ -20,8 +21,6 @@ struct Choice {
   Ref scratch = Ref::kAbsent;
   Ref input_scales = Ref::kAbsent;
 };
-
-MIDGE_INLINE bool HasDsp(const Node& node) { return node.target().has_dsp(); }
 
 bool EmitKernel(Node& node, ContractionDraft& draft, const Choice& choice) {
   const Layer& layer = draft.layer;
@@ -106,8 +105,9 @@ bool EmitWithPanel(Node& node, ContractionDraft& draft, NamedKernel kernel,
 bool EmitBytes(Node& node, ContractionDraft& draft, NamedKernel plain, NamedKernel tuned) {
   OutputScales scales;
   MIDGE_TRY(ReadIntegerOutput(node, draft, Type::kInt32, scales));
-  return HasDsp(node) && scales.FitFastScales() ? EmitWithPanel(node, draft, tuned, scales)
-                                                : EmitWithPlainScales(node, draft, plain, scales);
+  return HasDspExtras(node) && scales.FitFastScales()
+             ? EmitWithPanel(node, draft, tuned, scales)
+             : EmitWithPlainScales(node, draft, plain, scales);
 }
 
 // Whether a row of products of an int16 and an int8, plus any of the biases, always fits 32 bits.
@@ -148,7 +148,7 @@ bool PrepareContraction(Node& node, DraftStage read_shapes, DraftStage emit) {
 bool EmitFloat32(Node& node, ContractionDraft& draft) {
   MIDGE_TRY(ReadFloatOutput(node, draft));
   MIDGE_OFFER(node, draft);
-  if (!HasDsp(node)) {
+  if (!HasDspExtras(node)) {
     return EmitKernel(node, draft, {MIDGE_KERNEL(portable::ContractFloat32)});
   }
   draft.params.tile = static_cast<uint8_t>(Min(dsp::kFloatTile, draft.params.pixels));
@@ -179,7 +179,7 @@ bool EmitHybrid(Node& node, ContractionDraft& draft) {
   const Bytes stored = {reinterpret_cast<const uint8_t*>(scales.begin()), scales.size() * 4};
   Choice choice = {MIDGE_KERNEL(portable::ContractHybrid), node.RefOf(stored), Ref::kAbsent,
                    input_scales};
-  if (HasDsp(node)) {
+  if (HasDspExtras(node)) {
     choice.kernel = MIDGE_KERNEL(dsp::ContractHybrid);
     choice.scratch = node.Scratch(dsp::ChooseTile(draft.params));
   }
@@ -207,7 +207,7 @@ bool EmitInt16x8(Node& node, ContractionDraft& draft) {
   OutputScales scales;
   MIDGE_TRY(ReadIntegerOutput(node, draft, narrow || legacy ? stored : Type::kInt64, scales));
   MIDGE_OFFER(node, draft, scales);
-  if (!HasDsp(node) || !scales.FitFastScales() || params.input_zero_point != 0 ||
+  if (!HasDspExtras(node) || !scales.FitFastScales() || params.input_zero_point != 0 ||
       params.filter_zero_point != 0) {
     return EmitWithPlainScales(node, draft, MIDGE_KERNEL(portable::ContractInt16x8), scales);
   }
@@ -230,7 +230,7 @@ bool EmitInt16(Node& node, ContractionDraft& draft) {
   MIDGE_TRY(ReadIntegerOutput(node, draft, Type::kInt64, scales));
   if (scales.per_channel()) return node.Fail(Reason::kPerChannelInt16, layer.filter);
   const NamedKernel kernel =
-      HasDsp(node) ? MIDGE_KERNEL(dsp::ContractInt16) : MIDGE_KERNEL(portable::ContractInt16);
+      HasDspExtras(node) ? MIDGE_KERNEL(dsp::ContractInt16) : MIDGE_KERNEL(portable::ContractInt16);
   return EmitWithPlainScales(node, draft, kernel, scales);
 }
 
