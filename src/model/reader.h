@@ -80,6 +80,9 @@ class Reader {
     return ValueAt<T>(Field(table, field, sizeof(T)), absent);
   }
   MIDGE_INLINE bool Flag(Table table, uint32_t field) { return Scalar<uint8_t>(table, field) != 0; }
+  bool Flag(Table table, uint32_t field, bool absent) {
+    return Scalar<uint8_t>(table, field, absent ? 1 : 0) != 0;
+  }
 
   // A string is an Array<char>; nothing says that it ends in a zero.
   template <typename T>

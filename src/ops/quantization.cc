@@ -29,14 +29,14 @@ uint32_t Significand(float real, int32_t& exponent) {
 }
 
 // `top` holds a number's leading 32 bits, and the number is top * 2^(shift - 32).
-Scale RoundScale(uint64_t top, int32_t shift) {
+Scale RoundScale(uint64_t top, int32_t shift, bool negative = false) {
   auto magnitude = static_cast<uint32_t>((top + 1) >> 1);
-  if (magnitude >> 31 != 0) {
+  if (magnitude >> 31 != 0 && !negative) {
     magnitude >>= 1;
     ++shift;
   }
   if (shift < -31) return {0, 0};
-  return {static_cast<int32_t>(magnitude), Min<int32_t>(shift, 31)};
+  return {static_cast<int32_t>(negative ? 0 - magnitude : magnitude), Min<int32_t>(shift, 31)};
 }
 
 MIDGE_NOINLINE int32_t LevelOf(int32_t real, const Tensor& output, Range<int32_t> full) {
@@ -47,6 +47,13 @@ MIDGE_NOINLINE int32_t LevelOf(int32_t real, const Tensor& output, Range<int32_t
 }
 
 }  // namespace
+
+Scale ScaleOf(double real) {
+  uint64_t bits = 0;
+  memcpy(&bits, &real, sizeof bits);
+  return RoundScale(static_cast<uint32_t>(bits >> 21) | uint32_t{1} << 31,
+                    static_cast<int32_t>(bits >> 52 & 0x7FF) - 1022, bits >> 63 != 0);
+}
 
 Scale ScaleOfWideRatio(float a, float b, double divisor) {
   constexpr uint64_t kLeadingBit = uint64_t{1} << 52;

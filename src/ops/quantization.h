@@ -9,8 +9,11 @@
 
 namespace midge {
 
-// The Scale that TFLM's QuantizeMultiplier gives for double(a) * b / divisor, with no arithmetic on
-// doubles. None is negative, and the divisor is above 0. The shift saturates at 31.
+// The nearest Scale, as TFLM's QuantizeMultiplier gives it. The shift saturates at 31.
+Scale ScaleOf(double real);
+
+// ScaleOf(double(a) * b / divisor), with no arithmetic on doubles. None is negative, and the
+// divisor is above 0.
 Scale ScaleOfRatio(float a, float b, float divisor);
 // The same, but slower. The divisor is not subnormal.
 Scale ScaleOfWideRatio(float a, float b, double divisor);

@@ -1,16 +1,16 @@
 #include "ops/quantization.h"
 
 #include <gtest/gtest.h>
+#include <rapidcheck/gtest.h>
 
-#include <algorithm>
 #include <cmath>
 #include <random>
 
 namespace midge {
 namespace {
 
-// What TFLM makes of a double.
-Scale ScaleOf(double real) {
+RC_GTEST_PROP(ScaleOf, RoundsTheSignificandToThirtyOneBits, (int64_t significand)) {
+  const double real = std::ldexp(static_cast<double>(significand), *rc::gen::inRange(-100, -33));
   int shift = 0;
   int64_t multiplier = std::llround(std::ldexp(std::frexp(real, &shift), 31));
   if (multiplier == int64_t{1} << 31) {
@@ -18,7 +18,9 @@ Scale ScaleOf(double real) {
     ++shift;
   }
   if (shift < -31) multiplier = shift = 0;
-  return {static_cast<int32_t>(multiplier), std::min(shift, 31)};
+  const Scale scale = ScaleOf(real);
+  RC_ASSERT(scale.multiplier == multiplier);
+  RC_ASSERT(scale.shift == shift);
 }
 
 // With few bits in `b`, the exact quotient is often a tie that the divisor's own rounding breaks.
@@ -66,8 +68,8 @@ TEST(ScaleOfRatio, EqualsTheDoubleComputation) {
               check(1e30F, 1e30F, 1));
 }
 
-TEST(ScaleOfWideRatio, CarriesIntoTheShift) {
-  const Scale scale = ScaleOfWideRatio(1, 1, 1 + 1e-12);
+TEST(ScaleOf, CarriesIntoTheShift) {
+  const Scale scale = ScaleOf(1 - 1e-12);
   EXPECT_EQ(scale.multiplier, 1 << 30);
   EXPECT_EQ(scale.shift, 1);
 }
