@@ -32,7 +32,8 @@ PreparedModel Prepare(const Arguments& arguments, const Platform& platform,
                       bool accept_custom = false) {
   return {arguments.model,
           ReadFile(arguments.model),
-          {platform.isa, static_cast<uint8_t>(arguments.arena_fill), arguments.max_loop_turns,
+          {IsaUnder(platform, Split(arguments.compiler_flags, " \t\n")),
+           static_cast<uint8_t>(arguments.arena_fill), arguments.max_loop_turns,
            CompileOptionsOf(arguments, accept_custom)}};
 }
 

@@ -47,6 +47,16 @@ const Platform& FindPlatform(std::string_view name) {
   Fail("there is no target named {}.", name);
 }
 
+Isa IsaUnder(const Platform& platform, const std::vector<std::string>& more_flags) {
+  Isa isa = platform.isa;
+  if (platform.architecture != &kArm) return isa;
+  for (const std::string& flag : more_flags) {
+    if (flag == "-mno-unaligned-access") isa = Isa::kThumb1;
+    if (flag == "-munaligned-access") isa = platform.isa;
+  }
+  return isa;
+}
+
 std::string FindTool(const Platform& platform, std::string_view tool) {
   const Architecture& architecture = *platform.architecture;
   return FindProgram(fmt::format("{}{}", architecture.tool_prefix, tool),

@@ -41,6 +41,9 @@ inline constexpr size_t kMaxEmulatedArenaBytes = size_t{12} << 20;
 const std::vector<Platform>& Platforms();
 const Platform& FindPlatform(std::string_view name);
 
+// The kernels that kernels/compiler.h chooses when these flags follow the platform's own.
+Isa IsaUnder(const Platform& platform, const std::vector<std::string>& more_flags);
+
 // The path of "gcc", "objdump" or the like for an emulated platform.
 std::string FindTool(const Platform& platform, std::string_view tool);
 

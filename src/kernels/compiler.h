@@ -5,13 +5,17 @@
 
 #if defined(__GNUC__)
 #define MIDGE_INLINE inline __attribute__((always_inline))
+#define MIDGE_INLINE_LAMBDA __attribute__((always_inline))
 #define MIDGE_NOINLINE __attribute__((noinline))
 #else
 #define MIDGE_INLINE inline
+#define MIDGE_INLINE_LAMBDA
 #define MIDGE_NOINLINE
 #endif
 
-#if defined(__ARM_FEATURE_DSP) && defined(__ARM_FEATURE_SIMD32) && defined(__thumb2__)
+// The DSP kernels load words from any address, so -mno-unaligned-access turns them off.
+#if defined(__ARM_FEATURE_DSP) && defined(__ARM_FEATURE_SIMD32) && defined(__thumb2__) && \
+    defined(__ARM_FEATURE_UNALIGNED)
 #define MIDGE_HAS_DSP 1
 #else
 #define MIDGE_HAS_DSP 0
@@ -63,7 +67,7 @@ enum class Isa : uint8_t { kPortable, kDsp, kHelium, kThumb1, kRv32, kHostSimd }
 inline constexpr Isa kNativeIsa = Isa::kHelium;
 #elif MIDGE_HAS_DSP
 inline constexpr Isa kNativeIsa = Isa::kDsp;
-#elif MIDGE_HAS_THUMB1
+#elif defined(__thumb__)  // Thumb-2 without the DSP kernels runs Thumb-1's, in their C++ form.
 inline constexpr Isa kNativeIsa = Isa::kThumb1;
 #elif MIDGE_HAS_RV32
 inline constexpr Isa kNativeIsa = Isa::kRv32;

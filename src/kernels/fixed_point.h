@@ -51,8 +51,29 @@ MIDGE_INLINE constexpr int32_t WrappingShiftLeft(int32_t value, int32_t bits) {
   return static_cast<int32_t>(static_cast<uint32_t>(value) << bits);
 }
 
+// Thumb-1 multiplies only to 32 bits, and its library's 64-bit product is slow. These two stand in.
+constexpr int32_t MultiplyQ31ByHalves(int32_t a, int32_t b) {
+  const int32_t a_low = a & 0xFFFF;
+  const int32_t b_low = b & 0xFFFF;
+  const uint32_t lowest = static_cast<uint32_t>(a_low) * static_cast<uint32_t>(b_low);
+  const int32_t first = (a >> 16) * b_low + static_cast<int32_t>(lowest >> 16);
+  const int32_t second = a_low * (b >> 16) + (first & 0xFFFF) + (1 << 14);
+  return WrappingAdd(WrappingShiftLeft((a >> 16) * (b >> 16) + (first >> 16), 1), second >> 15);
+}
+
+constexpr uint64_t MultiplyByHalves(uint64_t value, int16_t multiplier) {
+  const auto low = static_cast<uint32_t>(value);
+  const int32_t first = static_cast<int32_t>(low & 0xFFFF) * multiplier;
+  const int32_t second = static_cast<int32_t>(low >> 16) * multiplier + (first >> 16);
+  const int32_t high =
+      WrappingAdd(WrappingMul(static_cast<int32_t>(value >> 32), multiplier), second >> 16);
+  return uint64_t{static_cast<uint32_t>(high)} << 32 | static_cast<uint32_t>(second) << 16 |
+         static_cast<uint32_t>(first & 0xFFFF);
+}
+
 // a * b / 2^31, halves rounding up. The operands must not both be INT32_MIN.
 MIDGE_INLINE constexpr int32_t MultiplyQ31(int32_t a, int32_t b) {
+  if constexpr (MIDGE_HAS_THUMB1 != 0) return MultiplyQ31ByHalves(a, b);
   return static_cast<int32_t>((int64_t{a} * b + (int64_t{1} << 30)) >> 31);
 }
 
@@ -75,7 +96,10 @@ MIDGE_INLINE constexpr int32_t RequantizeWide(int64_t value, Scale scale) {
   const int32_t multiplier =
       scale.multiplier < 0x7FFF0000 ? (scale.multiplier + (1 << 15)) >> 16 : 0x7FFF;
   const int32_t bits = 15 - scale.shift;
-  const uint64_t product = static_cast<uint64_t>(value) * static_cast<uint64_t>(multiplier);
+  const uint64_t product =
+      MIDGE_HAS_THUMB1 != 0
+          ? MultiplyByHalves(static_cast<uint64_t>(value), static_cast<int16_t>(multiplier))
+          : static_cast<uint64_t>(value) * static_cast<uint64_t>(multiplier);
   return static_cast<int32_t>(static_cast<int64_t>(product + (uint64_t{1} << (bits - 1))) >> bits);
 }
 

@@ -34,8 +34,9 @@ def jobs():
     return made
 
 
-def assert_same_bits_as_tflm(jobs, target, cflags=""):
-    for job, result in zip(jobs, run_jobs(jobs, target, fill=0xFF, cflags=cflags), strict=True):
+def assert_same_bits_as_tflm(jobs, target, cflags="", **options):
+    results = run_jobs(jobs, target, fill=0xFF, cflags=cflags, **options)
+    for job, result in zip(jobs, results, strict=True):
         assert result.error == ""
         assert_matches(result.outputs, run_tflm(job.model, job.inputs))
         assert len(np.unique(result.outputs[0])) > 1, "the model shows nothing"
@@ -59,6 +60,23 @@ def test_cortex_m4_with_other_flags(jobs, cflags):
     assert_same_bits_as_tflm(jobs, "cortex-m4", f"{cflags} {STRICT}")
 
 
+@pytest.mark.parametrize("target", ["cortex-m0plus", "rv32imc"])
+@pytest.mark.parametrize("cflags", ["-O0", "-O2 -fno-omit-frame-pointer -fno-builtin"])
+def test_cores_without_simd_with_other_flags(jobs, target, cflags):
+    reserved = "-ffixed-r9" if target == "cortex-m0plus" else ""
+    assert_same_bits_as_tflm(jobs, target, f"{cflags} {reserved} {STRICT}")
+
+
+@pytest.mark.parametrize("compile_for", ["", "balanced"])
+def test_cortex_m4_that_traps_unaligned_access(jobs, compile_for, tmp_path):
+    cflags = f"-mno-unaligned-access {STRICT}"
+    firmware = build_program([HERE / "faults.cc"], "cortex-m4", tmp_path / "f.elf", cflags)
+    assert run_program(firmware, tmp_path).stdout.startswith("processor fault"), "it does not trap"
+    assert_same_bits_as_tflm(
+        jobs, "cortex-m4", cflags, kernels_of="cortex-m0plus", compile_for=compile_for
+    )
+
+
 @pytest.mark.parametrize("preset", ["cortex-m0plus", "cortex-m4", "rv32imc"])
 def test_preset_builds_without_warnings(preset, tmp_path):
     succeed("cmake", "--preset", preset, "-B", tmp_path, "-DMIDGE_WARNINGS_AS_ERRORS=ON")
@@ -66,10 +84,11 @@ def test_preset_builds_without_warnings(preset, tmp_path):
     assert (tmp_path / "libmidge.a").exists()
 
 
-def test_clang_builds_for_cortex_m4_without_warnings_or_a_cxx_library(tmp_path):
-    flags = "--target=arm-none-eabi -mcpu=cortex-m4 -mfloat-abi=hard -nostdinc++"
+@pytest.mark.parametrize(("core", "abi"), [("cortex-m0plus", "soft"), ("cortex-m4", "hard")])
+def test_clang_builds_without_warnings_or_a_cxx_library(core, abi, tmp_path):
+    flags = f"--target=arm-none-eabi -mcpu={core} -mfloat-abi={abi} -nostdinc++"
     succeed(
-        *("cmake", "--preset", "cortex-m4", "-B", tmp_path, "-DMIDGE_WARNINGS_AS_ERRORS=ON"),
+        *("cmake", "--preset", core, "-B", tmp_path, "-DMIDGE_WARNINGS_AS_ERRORS=ON"),
         *(
             "-DCMAKE_CXX_COMPILER=clang++",
             f"-DCMAKE_CXX_FLAGS={flags} -isystem /usr/include/newlib",

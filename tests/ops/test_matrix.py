@@ -245,6 +245,46 @@ def sums_around_24_bits(rng):
     return scaled_sums(rng, filters, np.zeros(4), np.full(4, 1.3 * 2.0**-18), extremes, -128)
 
 
+@case(twice=[False, True])
+def products_that_fill_a_halfword(rng, twice):
+    """Two products share a halfword on cores without SIMD, unless both weights may be -128."""
+    units, depth = 20, between(rng, 2, 19)
+    filters = rng.choice([-128, -127, 127], (units, depth))
+    filters[0] = -128
+    if not twice:
+        filters[:, 1::2] = np.maximum(filters[:, 1::2], -127)
+    inputs = rng.choice([-128, -128, 127], (2, 9, depth))
+    inputs[0, :4] = -128
+    # The first pixels' outputs are near zero, and show an error of 4 in their sums.
+    bias = 128 * filters.sum(axis=1)
+    scales = np.where(np.arange(units) < 10, 0.25, 2.0**-12)
+    return scaled_sums(rng, filters, bias, scales, inputs)
+
+
+@case(activation=["NONE", "RELU"])
+def sums_of_any_size(rng, activation):
+    """Thumb-1 scales a sum by its halves, so every bit of both must count."""
+    units = 4 * between(rng, 20, 24)
+    bias = rng.choice([-1, 1], units) * 2.0 ** rng.uniform(8, 30.99, units)
+    scales = np.minimum((rng.integers(1, 27, units) + 0.5) / abs(bias), 0.4)
+    inputs = random_values(rng, (2, 5, 2), "int8")
+    filters = rng.integers(-2, 3, (units, 2))
+    return scaled_sums(rng, filters, bias, scales, inputs, 0, activation)
+
+
+@case
+def dense_after_relu(rng):
+    """Cores without SIMD pass over the inputs that are at their zero point."""
+    m = Model()
+    depth, units = between(rng, 1, 40), between(rng, 8, 40)
+    x = m.input([1, depth], "int8", Quant(0.05, -128))
+    w = weights(rng, m, [units, depth])
+    y = m.tensor([1, units], "int8", accumulator_quant(rng, x, w, depth))
+    m.op("FULLY_CONNECTED", [x, w, *optional_bias(rng, m, x, w)], y)
+    inputs = random_values(rng, (3, 1, depth), "int8")
+    return Case(m, [np.where(rng.random(inputs.shape) < 0.5, np.int8(-128), inputs)])
+
+
 def dense_model(x_shape=(1, 8), w_shape=(3, 8), y_shape=(1, 3), biases=3, **options):
     m = Model()
     x = m.input(x_shape, "int8", Quant(0.1))

@@ -17,12 +17,6 @@
 #define MIDGE_DSP_ACLE 0
 #endif
 
-#if defined(__GNUC__)
-#define MIDGE_INLINE_LAMBDA __attribute__((always_inline))
-#else
-#define MIDGE_INLINE_LAMBDA
-#endif
-
 namespace midge::dsp {
 
 // Loads and stores at any alignment. They stay single instructions under -fno-builtin.

@@ -26,15 +26,13 @@ class PanelReader {
       return ReadSideBySide(panel);
     }
     Cursor corners[kPanelPixels];
-    bool whole_rows = x.dilation == 1;
     for (uint32_t pixel = 0; pixel < kPanelPixels; ++pixel) {
       corners[pixel] = next_;
-      whole_rows = whole_rows && next_.left >= 0 && next_.left + x.taps <= x.input;
       if (pixel + 1 < pixels) next_.Advance(window);
     }
     next_.Advance(window);
     for (int32_t down = 0; down <= span; down += y.dilation) {
-      panel = ReadRow(corners, down, whole_rows ? x.taps : 1, panel);
+      panel = ReadRow(corners, down, panel);
     }
   }
 
@@ -63,9 +61,8 @@ class PanelReader {
     next_.Advance(window);
   }
 
-  // One row of each window, `run` taps at a time.
-  MIDGE_NOINLINE int32_t* ReadRow(const Cursor* corners, int32_t down, int32_t run,
-                                  int32_t* panel) const {
+  // One row of each window, in runs of taps that cross no edge of the image.
+  MIDGE_NOINLINE int32_t* ReadRow(const Cursor* corners, int32_t down, int32_t* panel) const {
     const Window& window = shape_.window;
     const auto& [y, x] = window;
     const uint32_t channels = shape_.input_channels;
@@ -76,14 +73,19 @@ class PanelReader {
       starts[pixel] = corner.PixelAt(window, corner.top + down, 0);
       lefts[pixel] = IsInside(y, corner.top + down) ? corner.left : x.input;
     });
-    for (int32_t tap = 0; tap < x.taps; tap += run) {
+    for (int32_t tap = 0, run; tap < x.taps; tap += run) {
       const int8_t* values[kPanelPixels];
       const int32_t across = tap * x.dilation;
+      run = x.dilation == 1 ? x.taps - tap : 1;
       MIDGE_UNROLL(pixel, kPanelPixels, {
         const int32_t column = lefts[pixel] + across;
-        values[pixel] = IsInside(x, column)
-                            ? input_ + (starts[pixel] + static_cast<uint32_t>(column)) * channels
-                            : padding_;
+        values[pixel] = padding_;
+        if (column < 0) {
+          run = Min(run, -column);
+        } else if (column < x.input) {
+          run = Min(run, x.input - column);
+          values[pixel] = input_ + (starts[pixel] + static_cast<uint32_t>(column)) * channels;
+        }
       });
       panel = Interleave(values, static_cast<uint32_t>(run) * channels, panel);
     }

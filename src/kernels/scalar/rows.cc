@@ -8,7 +8,8 @@ namespace {
 
 constexpr uint32_t kUnitsAtOnce = 16;
 
-// Adds to the sums of the kRows rows at `filter`.
+// Adds to the sums of the kRows rows at `filter`. It passes over inputs of zero, which are about
+// half of what a ReLU gives.
 template <uint32_t kRows, uint32_t kSteps>
 MIDGE_NOINLINE void AddRows(const RowsJob& job, const int8_t* filter, int32_t* sums) {
   const int32_t zero_point = job.input_zero_point;
@@ -19,6 +20,7 @@ MIDGE_NOINLINE void AddRows(const RowsJob& job, const int8_t* filter, int32_t* s
   MIDGE_UNROLL(row, kRows, rows[row] = filter; filter += job.depth; totals[row] = sums[row]);
   const auto add = [&](uint32_t at) MIDGE_INLINE_LAMBDA {
     const int32_t value = input[at] - zero_point;
+    if (kRows > 1 && value == 0) return;
     MIDGE_UNROLL(row, kRows, Accumulate(totals[row], value * rows[row][at]));
   };
   const auto advance = [&](uint32_t by) MIDGE_INLINE_LAMBDA {
@@ -49,12 +51,22 @@ constexpr uint32_t kBlockRows = 4;
   "muls r7, r6\n"               \
   "add " #sum ", r7\n"
 
+#define PRODUCTS PRODUCT(r0, r8) PRODUCT(r1, r10) PRODUCT(r2, r11) PRODUCT(r3, r12)
+
 // 30 bytes of code. Every pointer is a row's end, and r5 counts up to 0.
-#define STEP                                                              \
-  "ldrsb r6, [r4, r5]\n"                                                  \
-  "add r6, lr\n"                                                          \
-  PRODUCT(r0, r8) PRODUCT(r1, r10) PRODUCT(r2, r11) PRODUCT(r3, r12)      \
+#define STEP              \
+  "ldrsb r6, [r4, r5]\n"  \
+  "add r6, lr\n"          \
+  PRODUCTS                \
   "adds r5, #1\n"
+
+// 32 bytes, for a zero point of -128, which is what a ReLU's output has.
+#define SPARSE_STEP       \
+  "ldrsb r6, [r4, r5]\n"  \
+  "adds r6, #128\n"       \
+  "beq 4f\n"              \
+  PRODUCTS                \
+  "4: adds r5, #1\n"
 
 __attribute__((naked, noinline)) void AddBlock(const RowsJob& /*job*/, const int8_t* /*filter*/,
                                                int32_t* /*sums*/) {
@@ -74,15 +86,24 @@ __attribute__((naked, noinline)) void AddBlock(const RowsJob& /*job*/, const int
           "adds r2, r1, r6\n"
           "adds r3, r2, r6\n"
           "negs r5, r6\n"
-          "movs r6, #7\n"
+          "cmp r7, #128\n"
+          "bne 2f\n"
+          "lsls r6, r5, #30\n"
+          "lsrs r6, #25\n"
+          "add pc, r6\n"  // Skips the steps that the first turn lacks; pc is 4 bytes on.
+          "nop\n"
+          "1:" SPARSE_STEP SPARSE_STEP SPARSE_STEP SPARSE_STEP
+          "bne 1b\n"
+          "b 3f\n"
+          "2: movs r6, #7\n"
           "ands r6, r5\n"
           "movs r7, #30\n"
           "muls r6, r7\n"
-          "add pc, r6\n"  // Skips the steps that the first turn lacks; pc is 4 bytes on.
+          "add pc, r6\n"
           "nop\n"
           "1:" STEP STEP STEP STEP STEP STEP STEP STEP
           "bne 1b\n"
-          "pop {r2}\n"
+          "3: pop {r2}\n"
           "mov r4, r8\n"
           "mov r5, r10\n"
           "mov r6, r11\n"
@@ -93,7 +114,9 @@ __attribute__((naked, noinline)) void AddBlock(const RowsJob& /*job*/, const int
 // clang-format on
 
 #undef PRODUCT
+#undef PRODUCTS
 #undef STEP
+#undef SPARSE_STEP
 
 #else
 

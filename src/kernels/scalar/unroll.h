@@ -5,12 +5,6 @@
 
 #include "kernels/compiler.h"
 
-#if defined(__GNUC__)
-#define MIDGE_INLINE_LAMBDA __attribute__((always_inline))
-#else
-#define MIDGE_INLINE_LAMBDA
-#endif
-
 // Runs the statements with `index` from 0 to `count` - 1.
 #define MIDGE_UNROLL(index, count, ...) \
   ::midge::scalar::Unroll<count>([&](uint32_t index) MIDGE_INLINE_LAMBDA { __VA_ARGS__; })

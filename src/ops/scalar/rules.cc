@@ -10,6 +10,12 @@
 namespace midge::scalar {
 namespace {
 
+#if defined(__GNUC__)
+using Word = uint32_t __attribute__((may_alias));
+#else
+using Word = uint32_t;
+#endif
+
 // A filter and a bias that set-up can read.
 struct KnownFilter {
   // Null weights if they are not.
@@ -32,8 +38,23 @@ KnownFilter KnownFilter::Of(const Node& node, Ref filter, Ref bias) {
           bias != Ref::kAbsent ? node.data<int32_t>(node.input(2)) : nullptr, 0, 1};
 }
 
+// A word at a time, because set-up asks this of every filter.
+bool HasLeastWeight(const int8_t* weights, uint32_t count) {
+  constexpr uint32_t kSigns = 0x80808080;
+  for (; count % 4 != 0; --count) {
+    if (weights[count - 1] == INT8_MIN) return true;
+  }
+  uint32_t found = 0;
+  for (const int8_t* const end = weights + count; weights != end; weights += 4) {
+    const uint32_t word = *reinterpret_cast<const Word*>(weights);
+    found |= word & ~((word & ~kSigns) + ~kSigns);
+  }
+  return (found & kSigns) != 0;
+}
+
 // Whether no pair that MultiplyPanel takes is of -128 twice. Converters never write -128.
 bool PairsFit(const KnownFilter& filter, uint32_t units) {
+  if (!HasLeastWeight(filter.weights, units * filter.depth)) return true;
   const uint32_t step = filter.step;
   const uint32_t end = filter.depth * step;
   for (uint32_t unit = 0; unit < units; ++unit) {
@@ -64,7 +85,10 @@ MIDGE_NOINLINE Ref NewFoldedBias(Node& node, const KnownFilter& filter,
   for (uint32_t unit = 0; folded != nullptr && unit < units; ++unit) {
     const int8_t* const weights = filter.Unit(unit);
     int32_t sum = 0;
-    for (uint32_t index = 0; index != end; index += step) sum = WrappingAdd(sum, weights[index]);
+    uint32_t index = 0;
+    do {
+      sum += weights[index];
+    } while ((index += step) != end);
     folded[unit] = WrappingSub(filter.bias != nullptr ? filter.bias[unit] : 0,
                                WrappingMul(sum, params.levels.input_zero_point));
   }
