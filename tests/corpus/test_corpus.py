@@ -67,8 +67,9 @@ def test_host(fill):
     assert_all_match(case_names(), "host", fill=fill)
 
 
-def test_dsp_kernels_on_host():
-    assert_all_match(case_names(), "host", fill=0xFF, kernels_of="cortex-m4")
+@pytest.mark.parametrize("core", ["cortex-m0plus", "cortex-m4"])
+def test_tuned_kernels_on_host(core):
+    assert_all_match(case_names(), "host", fill=0xFF, kernels_of=core)
 
 
 @pytest.mark.parametrize(
@@ -94,3 +95,9 @@ def test_sample_on_board(target, goal):
 @pytest.mark.parametrize("target", TARGETS)
 def test_all_on_board(target, fill, goal):
     assert_all_match(case_names(), target, fill=fill, compile_for=goal)
+
+
+@pytest.mark.slow
+def test_all_on_a_board_that_traps_unaligned_access():
+    cflags = "-mno-unaligned-access"
+    assert_all_match(case_names(), "cortex-m4", cflags=cflags, kernels_of="cortex-m0plus")

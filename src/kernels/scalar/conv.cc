@@ -64,14 +64,14 @@ class PanelReader {
   // One row of each window, in runs of taps that cross no edge of the image.
   MIDGE_NOINLINE int32_t* ReadRow(const Cursor* corners, int32_t down, int32_t* panel) const {
     const Window& window = shape_.window;
-    const auto& [y, x] = window;
+    const WindowAxis& x = window.x;
     const uint32_t channels = shape_.input_channels;
     uint32_t starts[kPanelPixels];
     int32_t lefts[kPanelPixels];
     MIDGE_UNROLL(pixel, kPanelPixels, {
       const Cursor& corner = corners[pixel];
       starts[pixel] = corner.PixelAt(window, corner.top + down, 0);
-      lefts[pixel] = IsInside(y, corner.top + down) ? corner.left : x.input;
+      lefts[pixel] = IsInside(window.y, corner.top + down) ? corner.left : x.input;
     });
     for (int32_t tap = 0, run; tap < x.taps; tap += run) {
       const int8_t* values[kPanelPixels];

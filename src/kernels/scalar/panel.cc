@@ -63,10 +63,11 @@ __attribute__((naked, noinline)) int32_t* Interleave(const int8_t* const (& /*va
   "str r5, [r3, #" #lower_offset "]\n"                       \
   "str " #upper ", [r3, #" #upper_offset "]\n"
 
+static_assert(kPanelUnits == 16, "the sums' offsets assume it");
+
 // A unit's first turn starts part of the way through the loop, at r11, and skips lr weights.
 // The frame: 0 panel, 4 bias, 8 sums, 12 the end of the sums.
 __attribute__((naked, noinline)) void MultiplyPanel(const PanelJob& /*job*/) {
-  static_assert(kPanelUnits == 16);
   __asm__(MIDGE_THUMB1_ENTER
           "ldm r0!, {r2-r7}\n"
           "movs r1, r3\n"
