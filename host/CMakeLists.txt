@@ -6,6 +6,7 @@ target_include_directories(midge_host_runtime PUBLIC ${midge_SOURCE_DIR}/src)
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
+find_package(hwy REQUIRED)
 find_package(Threads REQUIRED)
 find_path(MIDGE_FLATBUFFERS_INCLUDE_DIR flatbuffers/flatbuffers.h REQUIRED)
 find_path(MIDGE_XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
@@ -14,14 +15,20 @@ find_library(MIDGE_XXHASH_LIBRARY xxhash REQUIRED)
 # Deeper folders hold what the command compiles when it runs: firmware, and the meter.
 file(GLOB library_sources CONFIGURE_DEPENDS */*.cc)
 file(GLOB command_sources CONFIGURE_DEPENDS cli/*.cc)
-list(REMOVE_ITEM library_sources ${command_sources})
+set(simd_source ${CMAKE_CURRENT_SOURCE_DIR}/simd/kernels.cc)
+list(REMOVE_ITEM library_sources ${command_sources} ${simd_source})
+
+add_library(midge_simd STATIC ${simd_source})
+target_include_directories(midge_simd PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(midge_simd PRIVATE midge_host_runtime hwy::hwy)
+midge_enable_warnings(midge_simd)
 
 add_library(midge_host STATIC ${library_sources})
 target_include_directories(midge_host PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_include_directories(midge_host SYSTEM PRIVATE ${MIDGE_XXHASH_INCLUDE_DIR}
                            ${MIDGE_FLATBUFFERS_INCLUDE_DIR})
 target_link_libraries(midge_host PUBLIC midge_host_runtime fmt::fmt
-                      PRIVATE Threads::Threads ${MIDGE_XXHASH_LIBRARY})
+                      PRIVATE Threads::Threads midge_simd ${MIDGE_XXHASH_LIBRARY})
 target_compile_definitions(midge_host PUBLIC MIDGE_VERSION="${midge_VERSION}")
 midge_enable_warnings(midge_host)
 

@@ -2,6 +2,8 @@
 
 import csv
 import json
+import platform
+import re
 import statistics
 import subprocess
 import tempfile
@@ -12,6 +14,7 @@ from typing import Any
 from support.emulator import TARGETS
 from support.paths import MIDGE, ROOT
 from tools.benchmark_models import benchmark_models
+from tools.host_figures import time_side_by_side
 
 PAGE = ROOT / "docs" / "performance.md"
 HELD_FIGURES = ROOT / "tests" / "performance" / "figures.json"
@@ -94,6 +97,20 @@ def _baseline_table() -> str:
     return f"{table}\nThe geometric mean of the speed-up over {names} is {means}.\n"
 
 
+def host_table() -> str:
+    rows = []
+    for name in MLPERF_TINY:
+        case = SHARED / "corpus" / "real" / name
+        times = time_side_by_side(case / "model.tflite", case / "input_0.npy")
+        cells = [f"{nanoseconds / 1000:,.1f}" for nanoseconds in times]
+        rows.append(["host", f"`{name}`", *cells, f"{times[1] / times[0]:.1f}"])
+    heads = ["Core", "Model", "Midge", "`tflite-micro`", "`ai-edge-litert`", "Speed-up"]
+    processor = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+    return (
+        f"{_table(heads, rows)}\nProcessor: {processor[1] if processor else platform.machine()}.\n"
+    )
+
+
 def replace_block(page: str, name: str, text: str) -> str:
     opening = f"<!-- {name} -->"
     start = page.index(opening) + len(opening)
@@ -108,6 +125,7 @@ def main() -> None:
     page = replace_block(PAGE.read_text(), "own models", _own_table(targets))
     if BASELINE.exists():
         page = replace_block(page, "against TFLM", _baseline_table())
+        page = replace_block(page, "host", host_table())
     else:
         print(f"There is no {BASELINE}, so the comparison with TFLM stays as it is.")
     HELD_FIGURES.write_text(json.dumps({"format_version": 1, "targets": targets}, indent=2) + "\n")

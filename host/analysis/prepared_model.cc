@@ -9,6 +9,7 @@
 #include "compiler/internal_ops.h"
 #include "runtime/attach.h"
 #include "runtime/interpreter.h"
+#include "simd/substitute.h"
 #include "support/failure.h"
 #include "support/text.h"
 
@@ -49,6 +50,10 @@ void PreparedModel::Compile() {
   std::memset(arena_.get(), options_.arena_fill, facts_.arena_bytes);
   Require(Attach(compiled_, *reinterpret_cast<const PlanHeader*>(compiled_plan_.data()),
                  image_->weights.data(), {arena_.get(), facts_.arena_bytes}));
+}
+
+void PreparedModel::UseSimdKernels() {
+  if (!image_) host::UseSimdKernels(interpreter_, facts_.steps);
 }
 
 size_t PreparedModel::model_bytes() const { return image_ ? image_->weights.size() : file_size_; }

@@ -44,6 +44,9 @@ class PreparedModel {
   // The file, or the compiled weights.
   size_t model_bytes() const;
 
+  // Gives the same bits sooner. A compiled model keeps the kernels that it was compiled with.
+  void UseSimdKernels();
+
   // Fails unless the status is good. It may come from a firmware that runs this model.
   void Require(const midge_status& status) const;
 

@@ -7,6 +7,7 @@
 #include "compiler/emit.h"
 #include "run/device_bench.h"
 #include "run/device_run.h"
+#include "run/emit_self_test.h"
 #include "run/on_host.h"
 #include "support/failure.h"
 #include "support/files.h"
@@ -61,12 +62,27 @@ void RequireNotAnInput(const std::string& path, const Arguments& arguments) {
   }
 }
 
-void RequireGeneratedOrAbsent(const std::string& path) {
-  if (!std::filesystem::exists(path)) return;
+bool FirstLineHas(const std::string& path, std::string_view mark) {
   const std::string text = ReadFile(path);
-  if (text.substr(0, text.find('\n')).find(kGeneratedMark) != std::string::npos) return;
+  return text.substr(0, text.find('\n')).find(mark) != std::string::npos;
+}
+
+void RequireGeneratedOrAbsent(const std::string& path) {
+  if (!std::filesystem::exists(path) || FirstLineHas(path, kGeneratedMark)) return;
   Fail("{} exists, and midge did not write it. Choose another folder or --name, or pass --force.",
        path);
+}
+
+std::vector<FileToWrite> SelfTestWrites(const Files& files, const std::string& folder) {
+  std::vector<FileToWrite> writes;
+  for (const auto& [name, text] : files) {
+    const std::string path = (std::filesystem::path(folder) / name).string();
+    if (std::filesystem::exists(path) && !FirstLineHas(path, kSelfTestMark)) {
+      Fail("{} exists, and is no part of an earlier self-test. Choose another folder.", path);
+    }
+    writes.push_back({path, text});
+  }
+  return writes;
 }
 
 }  // namespace
@@ -88,6 +104,7 @@ void Run(const Arguments& arguments) {
   const std::vector<std::string> paths = OutputPaths(model.facts(), arguments.output_folder);
   for (const std::string& path : paths) RequireNotAnInput(path, arguments);
 
+  if (!platform.emulated()) model.UseSimdKernels();
   const std::string outputs = platform.emulated()
                                   ? RunOnDevice(platform, DeviceOptionsOf(arguments), model, feed)
                                   : RunOnHost(model, feed);
@@ -105,10 +122,17 @@ void Bench(const Arguments& arguments) {
   }
   RequireNotAnInput(arguments.firmware_path, arguments);
 
+  Files self_test;
+  if (!arguments.self_test_folder.empty()) self_test = EmitSelfTest(platform, model, inputs);
+  std::vector<FileToWrite> writes = SelfTestWrites(self_test, arguments.self_test_folder);
+
+  if (!platform.emulated()) model.UseSimdKernels();
   const Benchmark benchmark =
       platform.emulated() ? BenchOnDevice(platform, DeviceOptionsOf(arguments), model, inputs)
                           : BenchOnHost(model, inputs);
-  if (!arguments.firmware_path.empty()) WriteFile(arguments.firmware_path, benchmark.firmware);
+  if (!arguments.firmware_path.empty())
+    writes.push_back({arguments.firmware_path, benchmark.firmware});
+  WriteFiles(writes);
   Print(arguments,
         BenchReport{SubjectOf(arguments, model), benchmark,
                     CostPerOperator(model.facts(), benchmark, platform.isa != Isa::kPortable)});

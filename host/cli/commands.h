@@ -15,6 +15,7 @@ struct Arguments {
   std::vector<std::string> inputs;
   std::string output_folder;
   std::string firmware_path;
+  std::string self_test_folder;
   std::string compiler_flags;
   unsigned arena_fill = 0;
   uint32_t max_loop_turns;

@@ -117,6 +117,9 @@ int ParseAndRun(int argc, char** argv) {
   bench.add_option("--save-firmware", arguments.firmware_path, "Keep the measured firmware")
       ->type_name("ELF")
       ->check(kNotEmpty);
+  bench.add_option("--emit", arguments.self_test_folder, "Also write a self-test for any board")
+      ->type_name("DIR")
+      ->check(kNotEmpty);
   AddInvokeOptions(bench, arguments);
 
   CLI::App& compile =

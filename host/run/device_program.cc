@@ -87,7 +87,9 @@ Program InterpreterWithAllOperators(SourceTree& sources) {
 Program CompiledModels(const Platform& platform, const std::vector<const PreparedModel*>& models,
                        SourceTree& sources) {
   // One file for all the models saves starting the compiler for each.
-  std::string all = "#define MIDGE_WEIGHTS_PLACE __attribute__((section(\".model\")))\n";
+  std::string all =
+      "#ifndef MIDGE_WEIGHTS_PLACE\n"
+      "#define MIDGE_WEIGHTS_PLACE __attribute__((section(\".model\")))\n#endif\n";
   std::set<std::string> runtime;
   for (size_t k = 0; k < models.size(); ++k) {
     const std::string name = fmt::format("model{}", k);

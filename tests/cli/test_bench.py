@@ -45,7 +45,7 @@ def test_host_reports_time_and_no_cycles(midge, model):
     report = midge.json("bench", model)
     assert report["invoke_cycles"] is None and report["code_bytes"] is None
     assert isinstance(report["invoke_nanoseconds"], int)
-    assert all(row["kernel"].startswith("portable::") for row in report["operators"] if row["macs"])
+    assert all(row["kernel"] == "simd::DenseInt8" for row in report["operators"] if row["macs"])
 
 
 def test_text_agrees_with_json(midge, model):
