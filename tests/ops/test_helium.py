@@ -117,6 +117,18 @@ def dense_with_zero_point(rng, zero_point):
     return m
 
 
+@case(bias_type=["int32", "int64"], rows=[1, 3, 5])
+def dense_of_16x8(rng, bias_type, rows):
+    m = Model()
+    depth, units = between(rng, 8, 40), between(rng, 4, 11)
+    x = m.input([rows, depth], "int16", random_quant(rng, "int16"))
+    w = random_weights(rng, m, [units, depth], "int8")
+    b = random_bias(rng, m, x, w, units, bias_type)
+    y = m.tensor([rows, units], "int16", accumulator_quant(rng, x, w, depth))
+    m.op("FULLY_CONNECTED", [x, w, b], y)
+    return m
+
+
 @case(depth=[511, 512, 1100])
 def sums_of_16x8_near_32_bits(rng, depth):
     """With the ends of both types, 511 products fit 32 bits and 512 do not."""
@@ -127,6 +139,26 @@ def sums_of_16x8_near_32_bits(rng, depth):
     b = m.constant(rng.integers(0, 999, units), "int64", Quant(0.001 * 0.001, 0))
     m.op("FULLY_CONNECTED", [x, w, b], m.tensor([rows, units], "int16", Quant(0.2, 0)))
     return Case(m, [np.stack([np.full(x.shape, level, np.int16) for level in (-32768, 32767)])])
+
+
+@case(operator=["CONV_2D", "DEPTHWISE_CONV_2D"], has_weights=[False, True])
+def vast_bias_of_16x8(rng, operator, has_weights):
+    """Pruning leaves channels whose bias exceeds 32 bits, under a tiny scale."""
+    m = Model()
+    x = m.input([1, 3, 3, 8], "int16", Quant(0.001, 0))
+    axis = 0 if operator == "CONV_2D" else 3
+    values = rng.integers(-127, 128, [8, 3, 3, 8] if axis == 0 else [1, 3, 3, 8])
+    scales, biases = np.full(8, 0.001), rng.integers(-9999, 9999, 8)
+    for channel in (1, 6):
+        scales[channel] = 2.0 ** -between(rng, 26, 31)
+        biases[channel] = pick(rng, [-1, 1]) * between(rng, 2**32, 2**38)
+        np.moveaxis(values, axis, 0)[channel] *= has_weights
+    w = m.constant(values, "int8", Quant(list(scales), [0] * 8, axis))
+    b = m.constant(biases, "int64", Quant(list(scales * 0.001), [0] * 8, 0))
+    y = m.tensor(x.shape, "int16", Quant(0.001, 0))
+    options = {} if axis == 0 else {"depth_multiplier": 1}
+    m.op(operator, [x, w, b], y, padding="SAME", stride_h=1, stride_w=1, **options)
+    return m
 
 
 @case(window=[(1, 256), (1, 257), (32, 64), (33, 63)])

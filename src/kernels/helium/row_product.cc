@@ -2,6 +2,7 @@
 
 #include "kernels/fixed_point.h"
 #include "kernels/helium/assembly.h"
+#include "kernels/helium/blocks.h"
 #include "kernels/helium/product.h"
 
 namespace midge::helium {
@@ -117,9 +118,9 @@ void MultiplyFloats(const Call& call, const void* rows, uint32_t first, uint32_t
 // So many products of an int16 and an int8 always fit 32 bits.
 constexpr uint32_t kChunk = 504;
 
-// Adds `count` products, at most kChunk, to each sum. A whole chunk moves the rows on by as many.
-MIDGE_INLINE void AddChunk(const int16_t* input, FourRows<int8_t>& rows, uint32_t count,
-                           uint64_t (&sums)[4]) {
+// Sums `count` products for each row. A multiple of 8 moves the rows on by as many.
+MIDGE_INLINE void SumProducts(const int16_t* input, FourRows<int8_t>& rows, uint32_t count,
+                              int32_t (&sums)[4]) {
 #if MIDGE_HAS_HELIUM
   // Sums need even registers, and loads that widen need low ones.
   register int32_t first __asm__("r0") = 0;
@@ -149,10 +150,7 @@ MIDGE_INLINE void AddChunk(const int16_t* input, FourRows<int8_t>& rows, uint32_
       : [count] "r"(products)
       : "lr", "q0", "q1", "memory");
   rows.a = a, rows.b = b, rows.c = c, rows.d = d;
-  sums[0] += static_cast<uint64_t>(first);
-  sums[1] += static_cast<uint64_t>(second);
-  sums[2] += static_cast<uint64_t>(third);
-  sums[3] += static_cast<uint64_t>(fourth);
+  sums[0] = first, sums[1] = second, sums[2] = third, sums[3] = fourth;
 #else
   NeedsHelium(input, rows, count, sums);
 #endif
@@ -170,7 +168,9 @@ void MultiplyInt16(const Call& call, const void* rows, uint32_t first, uint32_t 
         sums[0] = sums[1] = sums[2] = sums[3] = 0;
         FourRows<int8_t> weights(filter + unit * params.depth, params.depth, units);
         for (uint32_t done = 0; done < params.depth; done += kChunk) {
-          AddChunk(input + done, weights, Min(params.depth - done, kChunk), sums);
+          int32_t parts[4];
+          SumProducts(input + done, weights, Min(params.depth - done, kChunk), parts);
+          for (uint32_t i = 0; i < 4; ++i) sums[i] += static_cast<uint64_t>(parts[i]);
         }
         for (uint32_t i = 0; i < units; ++i, ++unit) {
           const uint64_t sum = sums[i] + (bias != nullptr ? static_cast<uint64_t>(bias[unit]) : 0);
@@ -182,7 +182,64 @@ void MultiplyInt16(const Call& call, const void* rows, uint32_t first, uint32_t 
       });
 }
 
+MIDGE_INLINE void StoreSmallSums(const ProductParams& params, const int32_t (&sums)[4],
+                                 const int64_t* bias, const int32_t* multipliers,
+                                 const int8_t* shifts, int16_t* output) {
+#if MIDGE_HAS_HELIUM
+  IntegerLanes lanes = {sums[0], sums[1], sums[2], sums[3]};
+  // Dropping low bits before a rounding shift does not change its result.
+  __asm__ volatile(
+      "vld20.32 {q0, q1}, [%[bias]]\n"
+      "vld21.32 {q0, q1}, [%[bias]]\n"
+      "vadd.i32 q0, q0, %q[lanes]\n"
+      "vldrw.32 q1, [%[multipliers]]\n"
+      "vqdmulh.s32 q0, q0, q1\n"
+      "vldrb.s32 q1, [%[shifts]]\n"
+      "vrshl.s32 %q[lanes], q0, q1\n"
+      : [lanes] "+&w"(lanes)
+      : [bias] "r"(bias), [multipliers] "r"(multipliers), [shifts] "l"(shifts)
+      : "q0", "q1", "memory");
+  __asm__ volatile(
+      "vadd.i32 q0, %q[lanes], %[zero_point]\n"
+      "vmax.s32 q0, q0, %q[min]\n"
+      "vmin.s32 q0, q0, %q[max]\n"
+      "vstrh.32 q0, [%[output]]\n"
+      :
+      : [lanes] "w"(lanes), [zero_point] "r"(int32_t{params.output_zero_point}),
+        [min] "w"(IntegerLanes{} + params.min.integer),
+        [max] "w"(IntegerLanes{} + params.max.integer), [output] "l"(output)
+      : "q0", "memory");
+#else
+  NeedsHelium(params, sums, bias, multipliers, shifts, output);
+#endif
+}
+
+void MultiplySmallInt16(const Call& call, const void* rows, uint32_t first, uint32_t count) {
+  static constexpr int64_t kNoBias[4] = {};
+  const auto& params = call.params<ProductParams>();
+  const auto* filter = call.operand<const int8_t>(kFilter);
+  const auto* bias = call.operand<const int64_t>(kBias);
+  const CompactScales scales = {call.operand<const int32_t>(kScales),
+                                params.per_channel != 0 ? params.units : kSharedScaleCopies};
+  ForEachBlock<int16_t>(call, rows, first, count,
+                        [&](const int16_t* input, uint32_t unit, uint32_t units, int16_t* output) {
+                          // The last block ends at the last unit.
+                          unit -= 4 - units;
+                          FourRows<int8_t> weights(filter + unit * params.depth, params.depth, 4);
+                          int32_t sums[4];
+                          SumProducts(input, weights, params.depth, sums);
+                          const uint32_t scale = unit * params.per_channel;
+                          StoreSmallSums(params, sums, bias != nullptr ? bias + unit : kNoBias,
+                                         scales.multipliers + scale, scales.shifts() + scale,
+                                         output - (4 - units));
+                        });
+}
+
 }  // namespace
+
+Outcome RowsSmallInt16(Call& call) {
+  return ForRowsInRange(call, sizeof(int16_t), MultiplySmallInt16);
+}
 
 Outcome RowsFloat32(Call& call) { return ForRowsInRange(call, sizeof(float), MultiplyFloats); }
 

@@ -107,10 +107,12 @@ Packing OfferDepthwiseInt16(Node& node, const IntegerDepthwise& layer) {
     return Packing::kDeclined;
   }
   AllowDepthwiseOverlap(node, layer, layer.params.shape, blocks.units);
+  Ref bias = layer.bias;
+  const UnitScales scales = NarrowBias(node, layer.scales, 0, bias);
   const DepthwiseIntegerParams params = {layer.params.shape, layer.params.levels};
   return PackingOf(node.Emit(MIDGE_KERNEL(helium::DepthwiseInt16), params, layer.input,
-                             layer.output, layer.filter, layer.bias,
-                             NewCompactScales(node, {layer.scales, true}, blocks.units)));
+                             layer.output, layer.filter, bias,
+                             NewCompactScales(node, scales, blocks.units)));
 }
 
 }  // namespace midge::helium

@@ -207,8 +207,14 @@ Packing OfferInt16x8(Node& node, const ContractionDraft& draft, const OutputScal
     if (!pairs) return Packing::kDeclined;
     return EmitPairs(node, MIDGE_KERNEL(helium::PairsNarrowInt16), product, {scales, false});
   }
-  if (pairs && SumsFit(node, product.weights, BlockParamsOf(product, 2), params.depth, 1)) {
-    return EmitPairs(node, MIDGE_KERNEL(helium::PairsWideInt16), product, {scales, true});
+  const BlockParams blocks = BlockParamsOf(product, 2);
+  if (params.units >= 4 && scales.FitFastScales() &&
+      SumsFit(node, product.weights, blocks, params.depth, 1)) {
+    const UnitScales narrowed =
+        NarrowBias(node, scales, params.output_zero_point, product.weights.bias);
+    if (pairs) return EmitPairs(node, MIDGE_KERNEL(helium::PairsWideInt16), product, narrowed);
+    return EmitRows(node, MIDGE_KERNEL(helium::RowsSmallInt16), product,
+                    NewCompactScales(node, narrowed, blocks.scale_count()));
   }
   return EmitRows(node, MIDGE_KERNEL(helium::RowsInt16), product,
                   scales.NewTable(node, params.per_channel != 0 ? params.units : 1));

@@ -14,6 +14,8 @@ struct UnitScales {
 
   const OutputScales& scales;
   bool wide_sums;  // Each multiplier keeps only the 15 bits that RequantizeWide uses.
+  // If given, a unit whose value here exceeds 32 bits gets the scale that NarrowBias assumes.
+  const int64_t* wide_bias = nullptr;
 };
 
 // A table of CompactScales.
@@ -21,7 +23,7 @@ Ref NewCompactScales(Node& node, UnitScales scales, uint32_t count);
 
 // A layer's filter and bias, as its kernel finds them.
 struct Weights {
-  // Whether they are the node's own, and lie in the model. Only then can prepare read them.
+  // Whether they are the node's own, and constant. Only then can prepare read them.
   [[nodiscard]] bool Known(const Node& node) const;
 
   Ref filter;
@@ -33,9 +35,14 @@ struct Weights {
 Ref NewProductBlocks(Node& node, const BlockParams& params, Weights weights, UnitScales scales);
 Ref NewDepthwiseBlocks(Node& node, const BlockParams& params, Weights weights, UnitScales scales);
 
-// Whether each unit's sum, with its int64 bias, fits 32 bits for any input of int16. The units'
-// weights start `unit_step` apart, and one unit's lie `weight_step` apart.
+// Whether each unit's sum, with its int64 bias, fits 32 bits for any input of int16, once
+// NarrowBias has been applied. The units' weights start `unit_step` apart, and one unit's lie
+// `weight_step` apart.
 bool SumsFit(const Node& node, Weights weights, const BlockParams& params, uint32_t unit_step,
              uint32_t weight_step);
+
+// Pruning leaves units with no weights, a vast bias and a tiny scale. In a layer whose SumsFit,
+// this gives them a small bias and scale with the same output. It returns the layer's scales.
+UnitScales NarrowBias(Node& node, const OutputScales& scales, int32_t output_zero_point, Ref& bias);
 
 }  // namespace midge::helium
