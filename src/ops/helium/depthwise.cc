@@ -29,7 +29,7 @@ BlockParams BlockParamsOf(const IntegerDepthwise& layer) {
 bool PairsOfTapsFit(const Node& node, Weights weights, const BlockParams& params) {
   const Tensor filter = node.input(1);
   if (filter.type == Type::kInt4) return true;
-  if (!weights.Known(node)) return false;
+  if (!filter.constant() || filter.ref != weights.filter) return false;
   const auto* values = node.data<int8_t>(filter);
   for (uint32_t tap = 1; tap + 1 < params.depth; tap += 2) {
     const int8_t* row = values + tap * params.units;
@@ -72,10 +72,7 @@ MIDGE_NOINLINE Packing OfferAsConv(Node& node, const IntegerDepthwise& layer) {
                    {{layer.params.shape.window, 1, blocks.units, 1}, LevelsOf(layer)});
 }
 
-}  // namespace
-
-Packing OfferDepthwiseInt8(Node& node, const IntegerDepthwise& layer) {
-  if (layer.params.shape.input_channels == 1) return OfferAsConv(node, layer);
+MIDGE_NOINLINE Packing OfferByLanes(Node& node, const IntegerDepthwise& layer) {
   const DepthwiseShape& shape = layer.params.shape;
   const DepthwiseLevels& levels = layer.params.levels;
   const BlockParams blocks = BlockParamsOf(layer);
@@ -97,6 +94,14 @@ Packing OfferDepthwiseInt8(Node& node, const IntegerDepthwise& layer) {
                                        : MIDGE_KERNEL(helium::DepthwiseInt8),
                              params, layer.input, layer.output, table,
                              node.Scratch(4 * params.offset_count() + params.padding_bytes())));
+}
+
+}  // namespace
+
+// The two are not inlined, so that their frames do not add up on the stack.
+Packing OfferDepthwiseInt8(Node& node, const IntegerDepthwise& layer) {
+  return layer.params.shape.input_channels == 1 ? OfferAsConv(node, layer)
+                                                : OfferByLanes(node, layer);
 }
 
 Packing OfferDepthwiseInt16(Node& node, const IntegerDepthwise& layer) {
