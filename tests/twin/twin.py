@@ -45,19 +45,24 @@ def _firmware(target: str) -> emulator.Firmware:
     return emulator.build_program(_SOURCES, target, elf, "-DMIDGE_HOST_TOOLS")
 
 
-def _packed(case: Case, isa: str) -> bytes:
+def _packed(case: Case, isa: str, only_plan: bool) -> bytes:
     steps = len(case.inputs[0]) if case.inputs else 1
     inputs = b"".join(values[step].tobytes() for step in range(steps) for values in case.inputs)
-    return (
-        struct.pack("<3IB3x", len(case.model), len(inputs), steps, ISAS[isa]) + case.model + inputs
+    header = struct.pack(
+        "<3IB3x", len(case.model), len(inputs), 0 if only_plan else steps, ISAS[isa]
     )
+    return header + case.model + inputs
 
 
-def _drive(cases: Sequence[Case], target: str, isa: str) -> tuple[str, bytes]:
+def _drive(
+    cases: Sequence[Case], target: str, isa: str, only_plan: bool = False
+) -> tuple[str, bytes]:
     """The driver's log, and the outputs that it wrote."""
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        (folder / "cases.bin").write_bytes(b"".join(_packed(case, isa) for case in cases))
+        (folder / "cases.bin").write_bytes(
+            b"".join(_packed(case, isa, only_plan) for case in cases)
+        )
         if target == "host":
             result = subprocess.run([host_driver()], cwd=folder, capture_output=True, text=True)
         else:
@@ -104,5 +109,6 @@ def assert_twins_agree(cases: Sequence[Case], target: str) -> None:
 
 
 def kernels_chosen(cases: Sequence[Case], isa: str) -> set[str]:
-    target = next(target for target, isas in TARGETS.items() if isa in isas)
-    return set(re.findall(r"^kernel (.*)$", _drive(cases, target, isa)[0], re.MULTILINE))
+    """The host can plan for any family, even one whose kernels it cannot run."""
+    log, _ = _drive(cases, "host", isa, only_plan=True)
+    return set(re.findall(r"^kernel (.*)$", log, re.MULTILINE))
