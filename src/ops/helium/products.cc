@@ -65,7 +65,8 @@ bool SuitsPairs(const DenseShape& shape, uint32_t rows) {
   return shape.depth >= kMinPairDepth && shape.units >= 4 && rows >= 4;
 }
 
-Packing EmitPairs(Node& node, NamedKernel kernel, Product& product, UnitScales scales) {
+MIDGE_INLINE Packing EmitPairs(Node& node, NamedKernel kernel, Product& product,
+                               UnitScales scales) {
   const BlockParams params = BlockParamsOf(product, scales.wide_sums ? 2 : 1);
   product.weights.bias = NewProductBlocks(node, params, product.weights, scales);
   node.SetRange(product.rows());
@@ -101,7 +102,7 @@ Product ProductOf(const Int8Layer& layer, DenseShape shape, Int8Levels levels, u
            {}}};
 }
 
-Packing EmitInt8Pairs(Node& node, Product& product, const OutputScales& scales) {
+MIDGE_INLINE Packing EmitInt8Pairs(Node& node, Product& product, const OutputScales& scales) {
   const bool rectified = product.params.min.integer >= product.params.output_zero_point;
   return EmitPairs(
       node, rectified ? MIDGE_KERNEL(helium::PairsRectifiedInt8) : MIDGE_KERNEL(helium::PairsInt8),

@@ -10,8 +10,9 @@ constexpr Scale kQuarter = {int32_t{1} << 30, -1};
 
 constexpr bool IsVast(int64_t bias) { return bias != static_cast<int32_t>(bias); }
 
-Ref EmitLayOut(Node& node, NamedKernel kernel, const BlockParams& params, Weights weights,
-               UnitScales scales, uint32_t bytes) {
+// Inlined, because set-up is at its deepest below it.
+MIDGE_INLINE Ref EmitLayOut(Node& node, NamedKernel kernel, const BlockParams& params,
+                            Weights weights, UnitScales scales, uint32_t bytes) {
   const Ref blocks = node.Scratch(bytes);
   node.SetRange(1);
   node.CountMacs(0);
