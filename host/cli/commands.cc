@@ -145,7 +145,8 @@ void CompileToFolder(const Arguments& arguments) {
   const CompiledSource source = {
       arguments.name.empty() ? NameForFile(arguments.model) : arguments.name, arguments.target,
       *model.image(), model.facts()};
-  const Files files = EmitFolder(source, SourceTree::Embedded());
+  Files files = EmitFolder(source, SourceTree::Embedded());
+  if (arguments.tflm_api) files.merge(EmitTflmApi(source, model.file()));
   std::vector<FileToWrite> writes;
   for (const auto& [name, text] : files) {
     const std::string path = (std::filesystem::path(arguments.output_folder) / name).string();

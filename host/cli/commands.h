@@ -23,6 +23,7 @@ struct Arguments {
   std::string optimize = "balanced";
   size_t ram_limit = 0;  // Zero for none.
   bool keep_tensors = false;
+  bool tflm_api = false;
   std::string name;
   bool force = false;
 

@@ -133,6 +133,8 @@ int ParseAndRun(int argc, char** argv) {
       .add_option("--name", arguments.name,
                   "What the files and functions are called; by default the model's file name")
       ->check(midge::host::FaultOfNameOption);
+  compile.add_flag("--tflm-api", arguments.tflm_api,
+                   "Also write NAME_model_data.h, for code that uses tflite::MicroInterpreter");
   compile.add_flag("--force", arguments.force, "Replace files that midge did not write");
   AddLoopLimit(compile, arguments);
   compile.footer("Example: midge compile kws.tflite --target cortex-m4 -o firmware/kws");

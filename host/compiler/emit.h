@@ -27,6 +27,9 @@ struct CompiledSource {
 // The model's own files, the kernels that it calls, and the CMake files.
 Files EmitFolder(const CompiledSource& model, const SourceTree& library);
 
+// What --tflm-api adds. `original` is the .tflite file, which has passed a set-up.
+Files EmitTflmApi(const CompiledSource& model, std::string_view original);
+
 // Why the text cannot be a model's name; empty if it can.
 std::string FaultOfName(std::string_view name);
 // A name that is as like the file's as it can be.

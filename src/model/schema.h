@@ -9,7 +9,7 @@ inline constexpr uint32_t kSchemaVersion = 3;
 
 enum class BuiltinCode : int32_t {
 #define MIDGE_BUILTIN(name, code) name = (code),
-#include "model/builtin_codes.def"
+#include "midge/builtin_codes.def"
 #undef MIDGE_BUILTIN
 };
 

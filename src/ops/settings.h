@@ -7,12 +7,14 @@
 
 namespace midge {
 
+class Extension;
 class Recorder;
 
 struct Settings {
-  // Honoured only under MIDGE_HOST_TOOLS.
+  // These two are honoured only under MIDGE_HOST_TOOLS.
   Target target;
   Recorder* recorder = nullptr;
+  Extension* extension = nullptr;
   // A set-up that succeeds prepares each node once, at the cost of more stack and time. Always so
   // with a recorder.
   bool single_attempt = false;

@@ -56,6 +56,10 @@ class Arena {
   Buffer* AddBuffer(uint32_t bytes);
   [[nodiscard]] Buffers buffers() const;
   [[nodiscard]] uint32_t buffer_count() const { return buffer_count_; }
+  // Gives each buffer its offset, and returns the bytes that they span. With no workspace, a bound.
+  [[nodiscard]] uint32_t PlanActivations() const {
+    return has_workspace() ? PlanBuffers(buffers()) : buffer_bytes_;
+  }
 
   // These saturate above kMaxOffset.
   [[nodiscard]] uint32_t plan_bytes() const { return plan_bytes_; }

@@ -41,9 +41,15 @@ MIDGE_NOINLINE bool Lowering::Conclude() {
   return interpreter.failure_.code != MIDGE_OK || !arena.exhausted();
 }
 
+const midge_status& Lowering::Failure() {
+  Conclude();
+  return interpreter.failure_;
+}
+
 MIDGE_NOINLINE bool Lowering::Open() {
   const auto version = model.Scalar<uint32_t>(model.Root(), field::model::kVersion);
-  if (version != kSchemaVersion) {
+  // TFLM never reads the version, so models that were built by hand for it leave it out.
+  if (version != kSchemaVersion && (version != 0 || settings.extension == nullptr)) {
     return Fail(Reason::kWrongSchemaVersion, kSchemaVersion, static_cast<int32_t>(version));
   }
   if (model.subgraphs.size() == 0) return Fail(Reason::kNoSubgraphs);
@@ -176,11 +182,12 @@ void Lowering::WritePort(uint32_t port, const Tensor& tensor) {
 
 MIDGE_NOINLINE void Lowering::Finish() {
   subgraph = Step::kNoNode;
+  const uint32_t activation_bytes =
+      settings.extension != nullptr                   ? settings.extension->PlanActivations(*this)
+      : IsCompiled(settings) && arena.has_workspace() ? PlanBuffersAtLength(arena.buffers())
+                                                      : arena.PlanActivations();
   const uint32_t kernels = arena.StoreKernels();
   if (failed()) return;
-  const uint32_t activation_bytes = !arena.has_workspace() ? arena.buffer_bytes()
-                                    : IsCompiled(settings) ? PlanBuffersAtLength(arena.buffers())
-                                                           : PlanBuffers(arena.buffers());
   const uint32_t plan_bytes = RoundUp(arena.plan_bytes(), 8);
   const uint32_t state_offset = RoundUp(plan_bytes, kArenaAlignment);
   uint32_t total =

@@ -9,6 +9,7 @@
 #include "ops/recorder.h"
 #include "ops/settings.h"
 #include "runtime/arena.h"
+#include "runtime/extension.h"
 
 namespace midge {
 
@@ -39,6 +40,8 @@ class Lowering {
   }
   bool Fail(Reason reason, int32_t needed = 0, int32_t found = 0, int32_t tensor = -1,
             uint32_t axis = 0);
+  // For a caller that reads the model without Run.
+  const midge_status& Failure();
   // Fails if `found` is above the limit.
   bool Within(Reason reason, uint32_t found, uint32_t limit);
   bool AddWork(uint32_t amount);
@@ -58,6 +61,7 @@ class Lowering {
   // The buffer, if it is one, must live until now.
   void Touch(Ref ref);
   Ref NewState(uint32_t bytes);
+  [[nodiscard]] uint32_t state_bytes() const { return state_bytes_; }
   // State for a tensor, which each reset sets to its real value of zero.
   bool NewVariable(const Tensor& tensor, Ref& ref);
   // Arena::Allocate, for memory that steps refer to.

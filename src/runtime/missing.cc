@@ -86,7 +86,7 @@ const char* BuiltinName(int32_t code) {
   // One string is smaller than a table of pointers.
   const char* name =
 #define MIDGE_BUILTIN(name, code) #name "\0"
-#include "model/builtin_codes.def"
+#include "midge/builtin_codes.def"
 #undef MIDGE_BUILTIN
       ;
   for (; code > 0 && *name != '\0'; --code) {

@@ -21,6 +21,9 @@ bool SameOperator(const Signature& signature, const OperatorCode& code);
 // The type of the node's tensor in that slot, or Type::kAbsent.
 Type TypeIn(Model& model, Tables tensors, Table node, Slot slot);
 
+// False if no form of the operator takes the node's types.
+bool ChooseForm(const midge_op& op, Model& model, Tables tensors, Table node, uint32_t& form);
+
 // Null if no operator of the resolver takes the node's code, version and types.
 const midge_op* Resolve(const midge_resolver& resolver, Model& model, Tables tensors, Table node,
                         uint32_t& form);

@@ -41,6 +41,8 @@ class Scope {
   [[nodiscard]] bool HasOpenShape(const Tensor& tensor) const;
   // Compares a derived shape with the stored one, and adopts it where the model left that open.
   bool Settle(Tensor& tensor, Shape derived);
+  // Replaces the stored shape, whatever the model says.
+  bool Overrule(Tensor& tensor, Shape derived);
 
   [[nodiscard]] Table TableOf(const Tensor& tensor) const;
   [[nodiscard]] Bytes StoredBytes(const Tensor& tensor) const;
@@ -55,7 +57,8 @@ class Scope {
   bool Measure(Tensor& tensor) const;
   bool ReadQuantization(Tensor& tensor, Table table) const;
   bool Reconcile(Tensor& tensor, Shape derived);
-  bool Locate(Tensor& tensor, Table table) const;
+  bool Adopt(Tensor& tensor, Shape derived);
+  bool Locate(Tensor& tensor, Table table, bool as_result) const;
 
   Prepare OpenNode(Node& node, Table table);
   bool CheckNode(Node& node);

@@ -46,7 +46,10 @@ MIDGE_NOINLINE Prepare Scope::OpenNode(Node& node, Table table) {
     return nullptr;
   }
   uint32_t form = 0;
-  node.op_ = Resolve(lowering_.config.resolver, model, tensors_, table, form);
+  Extension* extension = lowering_.settings.extension;
+  node.op_ = extension != nullptr
+                 ? extension->Resolve(lowering_, tensors_, table, form)
+                 : Resolve(lowering_.config.resolver, model, tensors_, table, form);
   if (node.op_ == nullptr) {
     lowering_.Fail(Reason::kMissingOperator);
     return nullptr;

@@ -58,7 +58,7 @@ Tensor Scope::Read(int32_t index, bool as_result) const {
   for (uint32_t axis = 0; as_result && axis < tensor.rank() && axis < kMaxRank; ++axis) {
     if (tensor.shape[axis] == -1) tensor.shape = {};
   }
-  if (!Measure(tensor) || !ReadQuantization(tensor, table) || !Locate(tensor, table)) {
+  if (!Measure(tensor) || !ReadQuantization(tensor, table) || !Locate(tensor, table, as_result)) {
     tensor.type = Type::kAbsent;
   }
   return tensor;
@@ -120,7 +120,7 @@ bool Scope::ReadQuantization(Tensor& tensor, Table table) const {
          lowering_.Fail(Reason::kBadZeroPoint, 0, tensor.zero_point, tensor.index);
 }
 
-bool Scope::Locate(Tensor& tensor, Table table) const {
+bool Scope::Locate(Tensor& tensor, Table table, bool as_result) const {
   Model& model = lowering_.model;
   if (IsDefined(tensor)) {
     tensor.ref = slots_[tensor.index].data;
@@ -134,7 +134,8 @@ bool Scope::Locate(Tensor& tensor, Table table) const {
   const Bytes stored = model.BufferData(buffer);
   if (model.Flag(table, field::tensor::kIsVariable)) {
     if (slots_ == nullptr) tensor.ref = MakeRef(kStateSpace, 0);
-  } else if (stored.size >= tensor.bytes()) {
+  } else if (stored.size >= tensor.bytes() || (as_result && stored.size != 0)) {
+    // A result with any stored data counts as a constant, so that writing to it is refused.
     tensor.ref = MakeRef(kModelSpace, model.PositionOf(stored.data));
   } else if (slots_ == nullptr) {
     // With no record of which tensors have been written, take it that this one has.
@@ -249,6 +250,21 @@ bool Scope::HasOpenShape(const Tensor& tensor) const {
                                 model.Array<int32_t>(table, field::tensor::kShape).size() != 0);
 }
 
+MIDGE_INLINE bool Scope::Adopt(Tensor& tensor, Shape derived) {
+  tensor.shape = derived;
+  MIDGE_TRY(Measure(tensor));
+  const uint32_t bytes = (derived.size() + 1) * 4;
+  uint8_t* copy = lowering_.arena.Allocate(bytes, 4, true);
+  lowering_.NoteGuess();
+  if (copy == nullptr) return !lowering_.failed();
+  portable::CopyBytes(copy, derived.raw(), bytes);
+  tensor.shape = Shape(reinterpret_cast<const uint32_t*>(copy));
+  slots_[tensor.index].shape = lowering_.arena.RefOf(copy);
+  return true;
+}
+
+bool Scope::Overrule(Tensor& tensor, Shape derived) { return Adopt(tensor, derived); }
+
 bool Scope::Settle(Tensor& tensor, Shape derived) {
   return SameShape(tensor.shape, derived) || Reconcile(tensor, derived);
 }
@@ -278,16 +294,7 @@ MIDGE_NOINLINE bool Scope::Reconcile(Tensor& tensor, Shape derived) {
                           axis);
   }
 
-  tensor.shape = derived;
-  MIDGE_TRY(Measure(tensor));
-  const uint32_t bytes = (derived.size() + 1) * 4;
-  uint8_t* copy = lowering_.arena.Allocate(bytes, 4, true);
-  lowering_.NoteGuess();
-  if (copy == nullptr) return !lowering_.failed();
-  portable::CopyBytes(copy, derived.raw(), bytes);
-  tensor.shape = Shape(reinterpret_cast<const uint32_t*>(copy));
-  slots_[tensor.index].shape = lowering_.arena.RefOf(copy);
-  return true;
+  return Adopt(tensor, derived);
 }
 
 }  // namespace midge

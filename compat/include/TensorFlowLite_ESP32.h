@@ -1,0 +1,2 @@
+// Arduino sketches include this first, to make the IDE find the library.
+#pragma once

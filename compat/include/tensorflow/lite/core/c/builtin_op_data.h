@@ -1,0 +1,3 @@
+#pragma once
+
+#include "tensorflow/lite/c/builtin_op_data.h"

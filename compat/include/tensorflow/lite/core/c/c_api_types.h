@@ -1,0 +1,3 @@
+#pragma once
+
+#include "tensorflow/lite/c/c_api_types.h"

@@ -1,0 +1,3 @@
+#pragma once
+
+#include "tensorflow/lite/micro/debug_log.h"

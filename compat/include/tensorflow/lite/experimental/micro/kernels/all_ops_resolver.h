@@ -1,0 +1,3 @@
+#pragma once
+
+#include "tensorflow/lite/micro/all_ops_resolver.h"

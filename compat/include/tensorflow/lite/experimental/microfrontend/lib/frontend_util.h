@@ -1,0 +1,3 @@
+#pragma once
+
+#include "tensorflow/lite/experimental/microfrontend/lib/frontend.h"

@@ -1,0 +1,3 @@
+#pragma once
+
+#include "tensorflow/lite/kernels/internal/quantization_util.h"

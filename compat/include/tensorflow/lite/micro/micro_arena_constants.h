@@ -1,0 +1,7 @@
+#pragma once
+
+namespace tflite {
+
+constexpr int MicroArenaBufferAlignment() { return 16; }
+
+}  // namespace tflite
