@@ -7,6 +7,7 @@ namespace midge::host {
 namespace {
 
 constexpr size_t kLeanBytes = 512;
+constexpr size_t kLeanScalarBytes = 768;  // Those kernels keep a row of sums on the stack.
 constexpr size_t kAnyBytes = 1024;
 
 // The kernels of ordinary int8 networks keep to the smaller figure.
@@ -18,10 +19,16 @@ bool IsLean(const ImageKernel& kernel) {
   return std::any_of(std::begin(kWords), std::end(kWords), names);
 }
 
+bool IsScalar(const ImageKernel& kernel) {
+  return kernel.name.find("scalar::") != std::string::npos;
+}
+
 }  // namespace
 
 size_t StackNeed(const Image& image) {
-  return std::all_of(image.kernels.begin(), image.kernels.end(), IsLean) ? kLeanBytes : kAnyBytes;
+  const auto& kernels = image.kernels;
+  if (!std::all_of(kernels.begin(), kernels.end(), IsLean)) return kAnyBytes;
+  return std::any_of(kernels.begin(), kernels.end(), IsScalar) ? kLeanScalarBytes : kLeanBytes;
 }
 
 }  // namespace midge::host
