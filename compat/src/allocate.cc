@@ -1,7 +1,6 @@
 // AllocateTensors, as far as it is the same for a .tflite model and a compiled one.
-#include <string.h>
-
 #include "kernels/fixed_point.h"
+#include "kernels/portable/copy.h"
 #include "model_access.h"
 #include "ops/invoke_reason.h"
 #include "session.h"
@@ -37,10 +36,9 @@ MIDGE_NOINLINE bool LoadCompiled(Session& session, const CompiledModel& model) {
   const size_t lacking = ClaimArena(session);
   auto& arena = session.allocator->arena();
   const size_t offset = arena.NextOffset(kArenaAlignment);
-  const uint32_t activation_bytes = RoundUp(model.activation_bytes, kArenaAlignment);
+  const uint32_t activation_bytes = model.activation_bytes;
   const size_t need =
-      RoundUp(static_cast<uint32_t>(lacking), kArenaAlignment) + offset +
-      RoundUp(model.state_bytes, kArenaAlignment) +
+      lacking + offset + model.state_bytes +
       PortBytes(static_cast<uint32_t>(model.inputs[0] + model.outputs[0])) +
       (arena.has_second_arena() ? 0
                                 : Max<size_t>(activation_bytes, arena.GetNonPersistentUsedBytes()));
@@ -77,9 +75,9 @@ bool LoadOrRestore(Session& session) {
 
 MIDGE_NOINLINE bool LoadOrRestoreRecords(Session& session) {
   tflite::RecordedAllocation before[MicroAllocator::kRecordCount];
-  memcpy(before, session.allocator->records(), sizeof before);
+  portable::CopyBytes(before, session.allocator->records(), sizeof before);
   if (LoadOrRestore(session)) return true;
-  memcpy(session.allocator->records(), before, sizeof before);
+  portable::CopyBytes(session.allocator->records(), before, sizeof before);
   return false;
 }
 
@@ -107,7 +105,7 @@ bool Settle(Session& session, uint32_t plan_bytes, uint32_t activation_bytes) {
   auto& arena = session.allocator->arena();
   const PlanHeader& plan = PlanOf(interpreter);
   const uint32_t ports = uint32_t{plan.input_count} + plan.output_count;
-  const uint32_t kept_bytes = plan_bytes + RoundUp(plan.state_bytes, kArenaAlignment);
+  const uint32_t kept_bytes = plan_bytes + plan.state_bytes;
   const size_t padding = arena.NextOffset(kArenaAlignment) - arena.GetPersistentUsedBytes();
   // The caller has checked that this fits.
   uint8_t* kept = arena.AllocatePersistentBuffer(kept_bytes + PortBytes(ports), kArenaAlignment);

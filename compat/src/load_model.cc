@@ -9,15 +9,16 @@
 namespace midge::tflm {
 namespace {
 
-// Programs fill an input once and invoke again, which works in TFLM if only one step follows.
-void SpareInputs(Buffers buffers) {
-  uint32_t inputs = 0;
-  while (inputs < buffers.size() && buffers[inputs].first == 0) ++inputs;
-  for (uint32_t i = inputs; i < buffers.size(); ++i) {
-    for (uint8_t& distance : buffers[i].trails) {
-      if (i - distance < inputs) distance = 0;
+// Programs fill an input once and invoke again, which works in TFLM if only its readers follow. A
+// later node may reuse that memory there, so here one that reads it through a reshape may too.
+bool ReadsGraphInput(Lowering& lowering, Vector<int32_t> graph_inputs, Table node) {
+  for (const int32_t tensor : lowering.model.Array<int32_t>(node, field::node::kInputs)) {
+    for (const int32_t input : graph_inputs) {
+      if (tensor == input) return true;
     }
+    if (graph_inputs.size() > 1 && !lowering.AddWork(graph_inputs.size())) break;
   }
+  return false;
 }
 
 uint32_t PlanApart(Buffers buffers) {
@@ -45,6 +46,12 @@ class Loader final : public Extension {
   }
 
   const midge_op* Resolve(Lowering& lowering, Tables tensors, Table node, uint32_t& form) override {
+    if (inputs_subgraph_ != lowering.subgraph) {
+      inputs_subgraph_ = lowering.subgraph;
+      graph_inputs_ = lowering.model.Inputs(lowering.subgraph);
+    }
+    settings_.no_overlap = PlacesBuffers() || ReadsGraphInput(lowering, graph_inputs_, node);
+
     // Runs of one operator are common, and this saves them about what the layer costs.
     const auto code = lowering.model.Scalar<uint32_t>(node, field::node::kOperatorCode);
     if (code != last_code_) last_op_ = LookUp(lowering.model, code);
@@ -55,10 +62,7 @@ class Loader final : public Extension {
   }
 
   uint32_t PlanActivations(Lowering& lowering) override {
-    if (lowering.arena.has_workspace()) {
-      SpareInputs(lowering.arena.buffers());
-      if (offline_.memory() != nullptr || session_.place_in_regions != nullptr) Place(lowering);
-    }
+    if (lowering.arena.has_workspace() && PlacesBuffers()) Place(lowering);
     activation_bytes_ = preserves_ && lowering.arena.has_workspace()
                             ? PlanApart(lowering.arena.buffers())
                             : lowering.arena.PlanActivations();
@@ -74,6 +78,10 @@ class Loader final : public Extension {
   }
 
  private:
+  [[nodiscard]] bool PlacesBuffers() const {
+    return offline_.memory() != nullptr || session_.place_in_regions != nullptr;
+  }
+
   const midge_op* LookUp(Model& model, uint32_t index) {
     const OperatorCode code = model.Code(index);
     const TFLMRegistration* found = FindRegistration(*session_.resolver, model, code);
@@ -96,7 +104,6 @@ class Loader final : public Extension {
     } else {
       lacking_ = ClaimArena(session_);
     }
-    settings_.no_overlap = offline_.memory() != nullptr || session_.place_in_regions != nullptr;
 
     const TFLMRegistration* compression = session_.resolver->FindOp(kCompressionMetadata);
     if (compression != nullptr) session_.decompress = compression->midge;
@@ -194,6 +201,8 @@ class Loader final : public Extension {
   midge_config config_{};
   Settings settings_;
   OfflinePlan offline_;
+  Vector<int32_t> graph_inputs_;
+  uint32_t inputs_subgraph_ = UINT32_MAX;
   const midge_op* last_op_ = nullptr;
   uint32_t last_code_ = UINT32_MAX;
   uint32_t activation_bytes_ = 0;
