@@ -95,7 +95,7 @@ class Describer {
     if (!missing) return;
     VisitMissing(model_, interpreter_.resolver_, WriteMissing, &text_);
     if (model_.Metadata(kCompressionMetadata).data != nullptr &&
-        FindCustom(interpreter_.resolver_, kCompressionMetadata) == nullptr) {
+        FindDecompressor(interpreter_.resolver_) == nullptr) {
       text_ << "\n  compressed weights: add midge::op::CompressedWeights to the resolver.";
     }
   }

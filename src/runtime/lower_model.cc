@@ -57,7 +57,7 @@ MIDGE_NOINLINE bool Lowering::Open() {
             Within(Reason::kTooManyCodes, model.codes.size(), kMaxOperatorCodes));
 
   if (model.Metadata(kCompressionMetadata).data != nullptr) {
-    const midge_op* op = FindCustom(config.resolver, kCompressionMetadata);
+    const midge_op* op = FindDecompressor(config.resolver);
     if (op == nullptr) return Fail(Reason::kMissingOperator);
     decompress = op->forms[0].prepare;
     NoteGuess();
@@ -88,7 +88,7 @@ MIDGE_NOINLINE bool Lowering::Open() {
       (outputs < 32 && options.bound_outputs >> outputs != 0)) {
     return Fail(Reason::kBadBinding, static_cast<int32_t>(inputs), static_cast<int32_t>(outputs));
   }
-  return !failed();
+  return sound();
 }
 
 bool Lowering::LowerGraph() {
@@ -121,7 +121,7 @@ MIDGE_NOINLINE bool Lowering::OpenPorts(Scope& graph) {
     }
     WritePort(port, tensor);
   }
-  return !failed();
+  return sound();
 }
 
 MIDGE_NOINLINE bool Lowering::ClosePorts(Scope& graph) {
@@ -142,7 +142,7 @@ MIDGE_NOINLINE bool Lowering::ClosePorts(Scope& graph) {
     }
     WritePort(first_port + port, tensor);
   }
-  return !failed();
+  return sound();
 }
 
 // Moves the tensor's buffer into the next space of the caller's. Where the buffer cannot move, the
@@ -171,13 +171,14 @@ void Lowering::WritePort(uint32_t port, const Tensor& tensor) {
   if (tensor.rank() != 0) {
     shape_ref = adopted ? arena.RefOf(shape) : MakeRef(kModelSpace, model.PositionOf(shape));
   }
-  (&arena.At<Port>(sizeof(PlanHeader)))[port] = {tensor.ref,
-                                                 shape_ref,
-                                                 tensor.bytes(),
-                                                 tensor.scale,
-                                                 tensor.zero_point,
-                                                 static_cast<uint8_t>(tensor.type),
-                                                 {}};
+  Port& stored = (&arena.At<Port>(sizeof(PlanHeader)))[port];
+  stored.data = tensor.ref;
+  stored.shape = shape_ref;
+  stored.scale = tensor.scale;
+  stored.zero_point = tensor.zero_point;
+  stored.type = static_cast<uint8_t>(tensor.type);
+  stored.unused[0] = stored.unused[1] = stored.unused[2] = 0;
+  stored.bytes = tensor.bytes();
 }
 
 MIDGE_NOINLINE void Lowering::Finish() {

@@ -26,6 +26,12 @@ bool Lowering::Fail(Reason reason, int32_t needed, int32_t found, int32_t tensor
   return false;
 }
 
+MIDGE_NOINLINE bool Lowering::Fail(Reason reason, int32_t needed, int32_t found) {
+  return Fail(reason, needed, found, -1);
+}
+
+bool Lowering::sound() const { return !failed(); }
+
 bool Lowering::Within(Reason reason, uint32_t found, uint32_t limit) {
   return found <= limit || Fail(reason, static_cast<int32_t>(limit), static_cast<int32_t>(found));
 }
@@ -41,7 +47,7 @@ bool Lowering::Forgive() {
       interpreter.failure_.code == MIDGE_MISSING_OPERATOR) {
     return false;
   }
-  interpreter.failure_ = {};
+  portable::FillBytes(&interpreter.failure_, 0, sizeof interpreter.failure_);
   arena.Allocate(kGuessPerNode, 4, false);
   return true;
 }
@@ -84,7 +90,7 @@ Ref Lowering::NewState(uint32_t bytes) {
 bool Lowering::NewVariable(const Tensor& tensor, Ref& ref) {
   ref = NewState(tensor.bytes());
   if (tensor.type != Type::kInt8 || tensor.zero_point == 0) return true;
-  const portable::FillParams zero{tensor.bytes(),
+  const portable::FillParams zero{tensor.count,
                                   static_cast<uint8_t>(tensor.zero_point) * 0x01010101U};
   runs_on_reset = true;
   return Emit(MIDGE_KERNEL(portable::Fill), &zero, &ref, {sizeof zero, 1});
@@ -129,7 +135,7 @@ bool Lowering::Emit(NamedKernel kernel, const void* params, const Ref* operands,
   if (!runs_on_reset) ++step_count;
   units = 1;
   runs_on_reset = false;
-  return AddWork(size.operand_count + 1U) && !failed();
+  return AddWork(size.operand_count + 1U) && sound();
 }
 
 bool Lowering::EmitCopy(Ref from, Ref to, uint32_t bytes) {
@@ -140,7 +146,13 @@ bool Lowering::EmitCopy(Ref from, Ref to, uint32_t bytes) {
 
 bool Lowering::Evaluate(Kernel kernel, const void* params, const Ref* operands) {
   if (failed()) return false;
-  Call call{params, operands, interpreter.spaces_, 0, units, 0, 0, 0};
+  Call call;
+  call.raw_params = params;
+  call.operands = operands;
+  call.spaces = interpreter.spaces_;
+  call.begin = call.loop_turns = 0;
+  call.end = units;
+  call.needed = call.found = 0;
   units = 1;
   const Outcome outcome = kernel(call);
   return outcome == Outcome::kDone ||

@@ -38,15 +38,19 @@ class Lowering {
   [[nodiscard]] bool failed() const {
     return interpreter.failure_.code != MIDGE_OK || model.damaged() || arena.exhausted();
   }
-  bool Fail(Reason reason, int32_t needed = 0, int32_t found = 0, int32_t tensor = -1,
-            uint32_t axis = 0);
   // For a caller that reads the model without Run.
   const midge_status& Failure();
+  // The opposite, for a function to return.
+  [[nodiscard]] bool sound() const;
+  bool Fail(Reason reason, int32_t needed = 0, int32_t found = 0);
+  bool Fail(Reason reason, int32_t needed, int32_t found, int32_t tensor, uint32_t axis = 0);
   // Fails if `found` is above the limit.
   bool Within(Reason reason, uint32_t found, uint32_t limit);
   bool AddWork(uint32_t amount);
   // Something was not stored that later nodes may depend on, so a bound is only an estimate.
-  void NoteGuess() { guessed_ = guessed_ || !arena.has_workspace(); }
+  void NoteGuess() {
+    if (!arena.has_workspace()) guessed_ = true;
+  }
   // After a guess a node's failure proves nothing, so it is charged for, and forgotten.
   bool Forgive();
 
@@ -70,7 +74,7 @@ class Lowering {
   [[nodiscard]] const uint8_t* ConstantAt(Ref ref) const;
 
   // Kept tensors belong to one subgraph.
-  void ForgetKept() {
+  MIDGE_NOINLINE void ForgetKept() {
     kept_for = nullptr;
     if (kept != nullptr) kept->output.index = -1;
   }

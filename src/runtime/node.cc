@@ -120,8 +120,12 @@ bool Node::SettleShape(Tensor& output, Shape derived) {
 bool Node::Produce(Tensor& output, Shape derived) {
   MIDGE_TRY(SettleShape(output, derived));
   output.ref = Scratch(output.bytes());
+  // The kept inputs still hold, and reading them again would take time and stack.
+  Lowering& lowering = scope_.lowering();
+  const Node* kept_for = lowering.kept_for;
   scope_.Define(output);
-  return !scope_.lowering().failed();
+  lowering.kept_for = kept_for;
+  return lowering.sound();
 }
 
 bool Node::Alias(Tensor& output, Shape derived, const Tensor& source) {
@@ -140,7 +144,7 @@ bool Node::Alias(Tensor& output, Shape derived, const Tensor& source) {
 bool Node::ProduceState(Tensor& output) {
   MIDGE_TRY(SettleShape(output, output.shape) && scope_.lowering().NewVariable(output, output.ref));
   scope_.Define(output);
-  return !scope_.lowering().failed();
+  return scope_.lowering().sound();
 }
 
 bool Node::ProduceConstant(Tensor& output, Shape derived, const void* values) {
@@ -152,7 +156,7 @@ bool Node::ProduceConstant(Tensor& output, Shape derived, const void* values) {
     portable::CopyBytes(copy, values, output.bytes());
     scope_.Define(output);
   }
-  return !scope_.lowering().failed();
+  return scope_.lowering().sound();
 }
 
 bool Node::ProduceVarying(Tensor& output, Shape largest) {
@@ -160,7 +164,7 @@ bool Node::ProduceVarying(Tensor& output, Shape largest) {
   output.ref =
       scope_.lowering().NewBuffer(uint32_t{sizeof(VaryingHeader)} + output.bytes(), kVaryingSpace);
   scope_.Define(output);
-  return !scope_.lowering().failed();
+  return scope_.lowering().sound();
 }
 
 void Node::AllowOverlap(const Tensor& output, const Tensor& input, uint32_t lead) {

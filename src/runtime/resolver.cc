@@ -62,13 +62,9 @@ const midge_op* Resolve(const midge_resolver& resolver, Model& model, Tables ten
   return nullptr;
 }
 
-const midge_op* FindCustom(const midge_resolver& resolver, const char* name) {
+const midge_op* FindDecompressor(const midge_resolver& resolver) {
   for (size_t i = 0; i < resolver.count; ++i) {
-    const char* candidate = resolver.ops[i]->signature->custom_name;
-    if (candidate == nullptr) continue;
-    uint32_t at = 0;
-    while (name[at] != '\0' && name[at] == candidate[at]) ++at;
-    if (name[at] == candidate[at]) return resolver.ops[i];
+    if (resolver.ops[i]->signature->custom_name == kCompressionMetadata) return resolver.ops[i];
   }
   return nullptr;
 }

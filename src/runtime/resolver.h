@@ -28,7 +28,7 @@ bool ChooseForm(const midge_op& op, Model& model, Tables tensors, Table node, ui
 const midge_op* Resolve(const midge_resolver& resolver, Model& model, Tables tensors, Table node,
                         uint32_t& form);
 
-// The resolver's custom operator of that name, or null.
-const midge_op* FindCustom(const midge_resolver& resolver, const char* name);
+// The resolver's operator for kCompressionMetadata, or null.
+const midge_op* FindDecompressor(const midge_resolver& resolver);
 
 }  // namespace midge

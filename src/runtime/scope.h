@@ -54,6 +54,9 @@ class Scope {
   bool LowerNodes();
 
  private:
+  // Numbers above INT32_MAX are reported as that.
+  bool FailOnCounts(Reason reason, const Tensor& tensor, uint32_t needed, uint32_t found) const;
+  bool Fail(Reason reason, const Tensor& tensor, int32_t found = 0) const;
   bool Measure(Tensor& tensor) const;
   bool ReadQuantization(Tensor& tensor, Table table) const;
   bool Reconcile(Tensor& tensor, Shape derived);

@@ -8,7 +8,8 @@ namespace {
 // Shape arithmetic is small, and mostly integer. Anything larger is left to run, where it costs no
 // lasting memory.
 bool WorthFolding(const Tensor& output) {
-  const bool integer = (SetOf(output.type) & (kI32 | kI64 | kBool)) != 0;
+  const bool integer =
+      output.type == Type::kInt32 || output.type == Type::kInt64 || output.type == Type::kBool;
   return output.count <= (integer ? 32U : output.type == Type::kFloat32 ? 4U : 0U);
 }
 
@@ -105,14 +106,14 @@ MIDGE_NOINLINE bool Scope::CheckNode(Node& node) {
     if (input.count == 0 && (traits & Signature::kTakesEmpty) == 0) {
       return node.Fail(Reason::kEmptyTensor, input);
     }
-    foldable = foldable && input.constant();
+    if (!input.constant()) foldable = false;
     if (kept != nullptr && i < kKeptInputs) kept->inputs[i] = input;
   }
   for (uint32_t i = 0; i < node.output_count(); ++i) {
     const Tensor output = Read(node.outputs_[i], true);
     MIDGE_TRY(!lowering_.failed() &&
               ((traits & Signature::kKeepsOutput) != 0 || CheckWritable(output)));
-    foldable = foldable && WorthFolding(output);
+    if (!WorthFolding(output)) foldable = false;
     if (kept != nullptr && i == 0) kept->output = output;
   }
   if (kept != nullptr) lowering_.kept_for = &node;

@@ -34,6 +34,15 @@ Scope::Scope(Lowering& lowering, uint32_t subgraph, const Scope* caller)
   }
 }
 
+MIDGE_NOINLINE bool Scope::Fail(Reason reason, const Tensor& tensor, int32_t found) const {
+  return lowering_.Fail(reason, 0, found, tensor.index);
+}
+
+MIDGE_NOINLINE bool Scope::FailOnCounts(Reason reason, const Tensor& tensor, uint32_t needed,
+                                        uint32_t found) const {
+  return lowering_.Fail(reason, Signed(needed), Signed(found), tensor.index);
+}
+
 Table Scope::TableOf(const Tensor& tensor) const {
   return lowering_.model.At(tensors_, static_cast<uint32_t>(tensor.index));
 }
@@ -56,7 +65,10 @@ Tensor Scope::Read(int32_t index, bool as_result) const {
                                     : model.Array<int32_t>(table, field::tensor::kShape);
   // Old converters stored a result's open size as -1. Such a shape is left to be derived.
   for (uint32_t axis = 0; as_result && axis < tensor.rank() && axis < kMaxRank; ++axis) {
-    if (tensor.shape[axis] == -1) tensor.shape = {};
+    if (tensor.shape[axis] == -1) {
+      tensor.shape = {};
+      break;
+    }
   }
   if (!Measure(tensor) || !ReadQuantization(tensor, table) || !Locate(tensor, table, as_result)) {
     tensor.type = Type::kAbsent;
@@ -68,20 +80,21 @@ Tensor Scope::Read(int32_t index, bool as_result) const {
 bool Scope::Measure(Tensor& tensor) const {
   const uint32_t bits = BitsOf(tensor.type);
   if (bits == 0) {
-    return lowering_.Fail(Reason::kUnknownType, 0, static_cast<int32_t>(tensor.type), tensor.index);
+    return Fail(Reason::kUnknownType, tensor, static_cast<int32_t>(tensor.type));
   }
   if (tensor.rank() > kMaxRank) {
-    return lowering_.Fail(Reason::kRankTooHigh, kMaxRank, Signed(tensor.rank()), tensor.index);
+    return FailOnCounts(Reason::kRankTooHigh, tensor, kMaxRank, tensor.rank());
   }
   // Empty axes are left out of this, so that no product of some of the axes can overflow.
   uint32_t total_bits = bits;
+  const uint32_t most_bits = kMaxOffset * Min<uint32_t>(bits, 8);
   tensor.count = 1;
   for (uint32_t axis = 0; axis < tensor.rank(); ++axis) {
     const int32_t size = tensor.shape[axis];
     if (size < 0) return lowering_.Fail(Reason::kNegativeSize, 0, size, tensor.index, axis);
     const uint64_t product = uint64_t{total_bits} * Max<uint32_t>(tensor.dim(axis), 1);
-    if (product > kMaxOffset * 8U || (bits == 4 && product > kMaxOffset * 4U)) {
-      return lowering_.Fail(Reason::kTensorTooLarge, kMaxOffset, 0, tensor.index);
+    if (product > most_bits) {
+      return FailOnCounts(Reason::kTensorTooLarge, tensor, kMaxOffset, 0);
     }
     total_bits = static_cast<uint32_t>(product);
     tensor.count *= tensor.dim(axis);
@@ -94,7 +107,7 @@ bool Scope::CheckScales(const Tensor& tensor, Vector<float> scales, uint32_t cou
   const Vector<uint32_t> bits(scales.raw());
   for (uint32_t i = 0; i < count; ++i) {
     if (bits[i] < 0x7F800000) continue;
-    return lowering_.Fail(Reason::kBadScale, 0, static_cast<int32_t>(bits[i]), tensor.index);
+    return Fail(Reason::kBadScale, tensor, static_cast<int32_t>(bits[i]));
   }
   return true;
 }
@@ -106,7 +119,7 @@ bool Scope::ReadQuantization(Tensor& tensor, Table table) const {
   // Block-wise quantisation keeps its scales elsewhere.
   if (scales.size() == 0) {
     return !model.Flag(quantization, field::quantization::kDetailsType) ||
-           lowering_.Fail(Reason::kUnusualStorage, 0, 0, tensor.index);
+           Fail(Reason::kUnusualStorage, tensor);
   }
   MIDGE_TRY(CheckScales(tensor, scales, 1));
   tensor.scale = scales[0];
@@ -117,7 +130,7 @@ bool Scope::ReadQuantization(Tensor& tensor, Table table) const {
   if (tensor.zero_point == 0) return true;
   const Range<int32_t> range = RangeOf(tensor.type);
   return (tensor.zero_point >= range.min && tensor.zero_point <= range.max) ||
-         lowering_.Fail(Reason::kBadZeroPoint, 0, tensor.zero_point, tensor.index);
+         Fail(Reason::kBadZeroPoint, tensor, tensor.zero_point);
 }
 
 bool Scope::Locate(Tensor& tensor, Table table, bool as_result) const {
@@ -128,8 +141,7 @@ bool Scope::Locate(Tensor& tensor, Table table, bool as_result) const {
   }
   const auto buffer = model.Scalar<uint32_t>(table, field::tensor::kBuffer);
   if (buffer >= model.buffers.size() && buffer != 0) {
-    return lowering_.Fail(Reason::kBufferIndex, Signed(model.buffers.size()), Signed(buffer),
-                          tensor.index);
+    return FailOnCounts(Reason::kBufferIndex, tensor, model.buffers.size(), buffer);
   }
   const Bytes stored = model.BufferData(buffer);
   if (model.Flag(table, field::tensor::kIsVariable)) {
@@ -194,23 +206,23 @@ bool Scope::Admit(Tensor& tensor) {
 
   if (model.Has(table, field::tensor::kSparsity) ||
       model.Scalar<uint32_t>(table, field::tensor::kExternalBuffer) != 0) {
-    return lowering_.Fail(Reason::kUnusualStorage, 0, 0, tensor.index);
+    return Fail(Reason::kUnusualStorage, tensor);
   }
   if (tensor.ref == Ref::kAbsent) {
     const uint32_t stored = StoredBytes(tensor).size;
-    return lowering_.Fail(stored == 0 ? Reason::kReadBeforeWritten : Reason::kBufferTooShort,
-                          Signed(tensor.bytes()), Signed(stored), tensor.index);
+    return FailOnCounts(stored == 0 ? Reason::kReadBeforeWritten : Reason::kBufferTooShort, tensor,
+                        tensor.bytes(), stored);
   }
 
   // Kernels count on aligned constants. The few that a writer left otherwise are copied.
   const uint8_t* data = lowering_.ConstantAt(tensor.ref);
   const uint32_t alignment = BitsOf(tensor.type) == 64 ? 8 : 4;
-  if (reinterpret_cast<uintptr_t>(data) % alignment != 0) {
+  if ((reinterpret_cast<uintptr_t>(data) & (alignment - 1)) != 0) {
     Ref aligned = Ref::kAbsent;
     uint8_t* copy = lowering_.NewTable(tensor.bytes(), alignment, true, aligned);
     if (copy == nullptr) {
       tensor.ref = MakeRef(kPendingSpace, 0);  // So that no prepare function reads it where it is.
-      return !lowering_.failed();
+      return lowering_.sound();
     }
     portable::CopyBytes(copy, data, tensor.bytes());
     tensor.ref = aligned;
@@ -221,22 +233,21 @@ bool Scope::Admit(Tensor& tensor) {
 
 bool Scope::CheckWritable(const Tensor& tensor) const {
   if (IsDefined(tensor) || IsVariable(tensor)) {
-    return lowering_.Fail(Reason::kWrittenTwice, 0, 0, tensor.index);
+    return Fail(Reason::kWrittenTwice, tensor);
   }
-  return !tensor.constant() || tensor.count == 0 ||
-         lowering_.Fail(Reason::kWritesConstant, 0, 0, tensor.index);
+  return !tensor.constant() || tensor.count == 0 || Fail(Reason::kWritesConstant, tensor);
 }
 
 bool Scope::CheckPort(int32_t index) const {
   return static_cast<uint32_t>(index) < tensors_.size() ||
-         lowering_.Fail(Reason::kGraphTensorIndex, Signed(tensors_.size()), index);
+         lowering_.Fail(Reason::kGraphTensorIndex, static_cast<int32_t>(tensors_.size()), index);
 }
 
 bool Scope::ReadResult(int32_t index, Tensor& tensor) {
   MIDGE_TRY(CheckPort(index));
   tensor = Read(index);
   MIDGE_TRY(!lowering_.failed() && Admit(tensor));
-  return !tensor.varying() || lowering_.Fail(Reason::kVaryingShape, 0, 0, index);
+  return !tensor.varying() || Fail(Reason::kVaryingShape, tensor);
 }
 
 bool Scope::HasOpenShape(const Tensor& tensor) const {
@@ -286,8 +297,7 @@ MIDGE_NOINLINE bool Scope::Reconcile(Tensor& tensor, Shape derived) {
   if (!open || wrong_axis >= 0) {
     if (SameButForOnes(tensor.shape, derived)) return true;
     if (wrong_axis < 0) {
-      return lowering_.Fail(Reason::kOutputRank, Signed(derived.size()), Signed(tensor.rank()),
-                            tensor.index);
+      return FailOnCounts(Reason::kOutputRank, tensor, derived.size(), tensor.rank());
     }
     const auto axis = static_cast<uint32_t>(wrong_axis);
     return lowering_.Fail(Reason::kOutputSize, derived[axis], tensor.shape[axis], tensor.index,
