@@ -28,6 +28,7 @@ HELD_KEYS = (
     "arena_bytes",
     "stack_bytes",
     "code_bytes",
+    "model_bytes",
 )
 COLUMNS = {
     "invoke_cycles": "Invoke cycles",
@@ -37,6 +38,8 @@ COLUMNS = {
     "code_bytes": "Code",
 }
 MLPERF_TINY = ("kws", "vww", "resnet", "ad01")
+COMPILED = ("--mode", "compile")
+HELD_COMPILED = "separable"
 
 Figures = dict[str, int]
 
@@ -46,10 +49,29 @@ def compiler_version(target: str) -> str:
     return subprocess.check_output([compiler, "-dumpversion"], text=True).strip()
 
 
-def bench(model: Path, target: str, inputs: Sequence[Path] = ()) -> Figures:
-    command: list[str | Path] = [MIDGE, "bench", model, "--target", target, "--json"]
-    report = json.loads(subprocess.check_output(command + [f"--input={path}" for path in inputs]))
+def bench(model: Path, target: str, *options: str) -> Figures:
+    command: list[str | Path] = [MIDGE, "bench", model, "--target", target, "--json", *options]
+    report = json.loads(subprocess.check_output(command))
     return {key: report[key] for key in HELD_KEYS if report[key] is not None}
+
+
+def _bench_case(name: str, target: str, *options: str) -> Figures:
+    (model,) = SHARED.glob(f"corpus/*/{name}/model.tflite")
+    inputs = [f"--input={path}" for path in sorted(model.parent.glob("input_*.npy"))]
+    return bench(model, target, *inputs, *options)
+
+
+def _baseline() -> dict[tuple[str, str], dict[str, str]]:
+    rows = csv.DictReader(BASELINE.read_text().splitlines())
+    return {(row["core"], row["model"]): row for row in rows}
+
+
+def _means(speed_ups: dict[str, list[float]]) -> str:
+    means = ", ".join(
+        f"{statistics.geometric_mean(each):.2f} on {core}" for core, each in speed_ups.items()
+    )
+    names = ", ".join(f"`{name}`" for name in MLPERF_TINY)
+    return f"The geometric mean of the speed-up over {names} is {means}.\n"
 
 
 def measure_own_models(target: str) -> dict[str, Figures]:
@@ -59,6 +81,8 @@ def measure_own_models(target: str) -> dict[str, Figures]:
         for name, model in benchmark_models().items():
             path.write_bytes(model)
             figures[name] = bench(path, target)
+            if name == HELD_COMPILED:
+                figures[f"{name} compiled"] = bench(path, target, *COMPILED)
         return figures
 
 
@@ -80,21 +104,44 @@ def _own_table(targets: dict[str, Any]) -> str:
 def _baseline_table() -> str:
     rows = []
     speed_ups: dict[str, list[float]] = {}
-    for theirs in csv.DictReader(BASELINE.read_text().splitlines()):
-        core, name = theirs["core"], theirs["model"]
-        (model,) = SHARED.glob(f"corpus/*/{name}/model.tflite")
-        ours = bench(model, core, sorted(model.parent.glob("input_*.npy")))
+    for (core, name), theirs in _baseline().items():
+        ours = _bench_case(name, core)
         speed_up = int(theirs["invoke_cycles"]) / ours["invoke_cycles"]
         pairs = [f"{ours[key]:,} ({int(theirs[key]):,})" for key in COLUMNS]
         rows.append([core, f"`{name}`", f"{speed_up:.2f}", *pairs])
         if name in MLPERF_TINY:
             speed_ups.setdefault(core, []).append(speed_up)
-    means = ", ".join(
-        f"{statistics.geometric_mean(each):.2f} on {core}" for core, each in speed_ups.items()
-    )
-    names = ", ".join(f"`{name}`" for name in MLPERF_TINY)
-    table = _table(["Core", "Model", "Speed-up", *COLUMNS.values()], rows)
-    return f"{table}\nThe geometric mean of the speed-up over {names} is {means}.\n"
+    return f"{_table(['Core', 'Model', 'Speed-up', *COLUMNS.values()], rows)}\n{_means(speed_ups)}"
+
+
+def _compiled_table() -> str:
+    baseline = _baseline()
+    keys = ("invoke_cycles", "arena_bytes", "stack_bytes", "code_bytes", "model_bytes")
+    runs = [(core, name, "balanced") for core, name in baseline if name in MLPERF_TINY]
+    runs += [("cortex-m4", name, goal) for name in ("vww", "resnet") for goal in ("ram", "speed")]
+    rows = []
+    speed_ups: dict[str, list[float]] = {}
+    for core, name, goal in runs:
+        ours = _bench_case(name, core, *COMPILED, "--optimize", goal)
+        speed_up = int(baseline[core, name]["invoke_cycles"]) / ours["invoke_cycles"]
+        label = f"`{name}`" if goal == "balanced" else f"`{name}`, for {goal}"
+        rows.append([core, label, f"{speed_up:.2f}", *(f"{ours[key]:,}" for key in keys)])
+        if goal == "balanced":
+            speed_ups.setdefault(core, []).append(speed_up)
+    heads = ["Core", "Model", "Speed-up", "Invoke cycles", "Arena", "Stack", "Code", "Weights"]
+    return f"{_table(heads, rows)}\n{_means(speed_ups)}"
+
+
+def _riscv_table() -> str:
+    def per_mac(name: str, *options: str) -> float:
+        macs = int(_baseline()["cortex-m4", name]["macs"])
+        return _bench_case(name, "rv32imc", *options)["invoke_instructions"] / macs
+
+    figures = {f"`{name}`": (per_mac(name), per_mac(name, *COMPILED)) for name in MLPERF_TINY}
+    interpreted, compiled = map(statistics.geometric_mean, zip(*figures.values(), strict=True))
+    figures["geometric mean"] = interpreted, compiled
+    rows = [["rv32imc", name, *(f"{n:.2f}" for n in pair)] for name, pair in figures.items()]
+    return _table(["Core", "Model", "Interpreter", "Compiled"], rows)
 
 
 def host_table() -> str:
@@ -125,6 +172,8 @@ def main() -> None:
     page = replace_block(PAGE.read_text(), "own models", _own_table(targets))
     if BASELINE.exists():
         page = replace_block(page, "against TFLM", _baseline_table())
+        page = replace_block(page, "compiled", _compiled_table())
+        page = replace_block(page, "rv32imc", _riscv_table())
         page = replace_block(page, "host", host_table())
     else:
         print(f"There is no {BASELINE}, so the comparison with TFLM stays as it is.")

@@ -60,8 +60,8 @@
 
 namespace midge {
 
-// A family of kernels. Only the host's tools ask for kHostSimd.
-enum class Isa : uint8_t { kPortable, kDsp, kHelium, kThumb1, kRv32, kHostSimd };
+// A family of kernels.
+enum class Isa : uint8_t { kPortable, kDsp, kHelium, kThumb1, kRv32 };
 
 #if MIDGE_HAS_HELIUM
 inline constexpr Isa kNativeIsa = Isa::kHelium;

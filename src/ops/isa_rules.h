@@ -3,7 +3,6 @@
 #pragma once
 
 #include "ops/helium/rules.h"
-#include "ops/host_simd/rules.h"
 #include "ops/scalar/rules.h"
 
 // Returns from the calling prepare function, unless the rules decline the layer.
@@ -19,7 +18,6 @@ template <typename Use>
 MIDGE_INLINE auto WithRulesOf(Isa isa, Use use) {
   if (isa == Isa::kHelium) return use(helium::Rules{});
   if (isa == Isa::kThumb1 || isa == Isa::kRv32) return use(scalar::Rules{});
-  if (isa == Isa::kHostSimd) return use(host_simd::Rules{});
   return use(DecliningRules{});
 }
 
