@@ -21,7 +21,13 @@ endif()
 include(cmake/device_library.cmake)
 midge_add_device_library(midge)
 add_library(midge::midge ALIAS midge)
-add_subdirectory(compat)
+
+# TFLM's headers need the C++ library's, which some toolchains lack.
+include(CheckIncludeFileCXX)
+check_include_file_cxx(type_traits MIDGE_HAS_CXX_LIBRARY)
+if(MIDGE_HAS_CXX_LIBRARY)
+  add_subdirectory(compat)
+endif()
 
 if(MIDGE_BUILD_TOOLS)
   add_subdirectory(host)
@@ -32,6 +38,6 @@ if(MIDGE_BUILD_TOOLS)
   endif()
 endif()
 
-if(PROJECT_IS_TOP_LEVEL)
+if(PROJECT_IS_TOP_LEVEL AND MIDGE_HAS_CXX_LIBRARY)
   add_subdirectory(examples)
 endif()

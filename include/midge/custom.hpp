@@ -12,9 +12,6 @@
 #ifndef MIDGE_CUSTOM_HPP_
 #define MIDGE_CUSTOM_HPP_
 
-#include <type_traits>
-#include <utility>
-
 #include "midge/midge.hpp"
 
 namespace midge {
@@ -144,12 +141,28 @@ const void* OperatorIn(const Call& call);
 midge_tensor Fetch(const Call& call, size_t parameter);
 Outcome Finish(Call& call, bool succeeded);
 
+// Some toolchains have no C++ library, so the few traits that are needed are here.
+template <typename A, typename B>
+inline constexpr bool kSame = false;
+template <typename A>
+inline constexpr bool kSame<A, A> = true;
+template <typename>
+using Void = void;
+
+template <size_t... kIndices>
+struct Indices {};
+template <size_t kCount, size_t... kIndices>
+struct IndicesBelow : IndicesBelow<kCount - 1, kCount - 1, kIndices...> {};
+template <size_t... kIndices>
+struct IndicesBelow<0, kIndices...> : Indices<kIndices...> {};
+
 template <typename T>
 constexpr midge_type TypeOf() {
-  constexpr bool kSigned = std::is_signed_v<T>;
-  static_assert(std::is_arithmetic_v<T> && sizeof(T) <= 8, "a tensor's elements are numbers");
-  if (std::is_same_v<T, bool>) return MIDGE_BOOL;
-  if (std::is_floating_point_v<T>) return sizeof(T) == 4 ? MIDGE_FLOAT32 : MIDGE_FLOAT64;
+  constexpr bool kSigned = static_cast<T>(-1) < static_cast<T>(1);
+  static_assert(sizeof(T) <= 8, "a tensor's elements are numbers");
+  if (kSame<const T, const bool>) return MIDGE_BOOL;
+  if (kSame<const T, const float> || kSame<const T, const double>)
+    return sizeof(T) == 4 ? MIDGE_FLOAT32 : MIDGE_FLOAT64;
   if (sizeof(T) == 1) return kSigned ? MIDGE_INT8 : MIDGE_UINT8;
   if (sizeof(T) == 2) return kSigned ? MIDGE_INT16 : MIDGE_UINT16;
   if (sizeof(T) == 4) return kSigned ? MIDGE_INT32 : MIDGE_UINT32;
@@ -176,7 +189,7 @@ constexpr Parameter Describe(State<T>*) {
 template <typename Op, typename = void>
 inline constexpr bool kHasPrepare = false;
 template <typename Op>
-inline constexpr bool kHasPrepare<Op, std::void_t<decltype(&Op::Prepare)>> = true;
+inline constexpr bool kHasPrepare<Op, Void<decltype(&Op::Prepare)>> = true;
 
 template <typename Op, typename Invoke>
 struct Binding {
@@ -185,13 +198,11 @@ struct Binding {
 
 template <typename Op, typename Result, typename... Views>
 struct Binding<Op, Result (Op::*)(Views...) const> {
-  static_assert(std::is_trivially_copyable_v<Op> && alignof(Op) <= 4 &&
-                    sizeof(Op) <= kMaxOperatorBytes,
+  static_assert(__is_trivially_copyable(Op) && alignof(Op) <= 4 && sizeof(Op) <= kMaxOperatorBytes,
                 "an operator is at most 64 bytes of plain data, with no pointer or 64-bit member");
   static_assert(sizeof...(Views) >= 1 && sizeof...(Views) <= kMaxParameters,
                 "Invoke takes 1 to 8 parameters");
-  static_assert(std::is_void_v<Result> || std::is_same_v<Result, bool>,
-                "Invoke returns void or bool");
+  static_assert(kSame<Result, void> || kSame<Result, bool>, "Invoke returns void or bool");
 
   static bool Prepare(Node& node) {
     Op op{};
@@ -204,9 +215,9 @@ struct Binding<Op, Result (Op::*)(Views...) const> {
   }
 
   template <size_t... kIndices>
-  static bool Run(const Call& call, std::index_sequence<kIndices...> /*indices*/) {
+  static bool Run(const Call& call, Indices<kIndices...> /*indices*/) {
     const Op& op = *static_cast<const Op*>(OperatorIn(call));
-    if constexpr (std::is_void_v<Result>) {
+    if constexpr (kSame<Result, void>) {
       op.Invoke(Views{{Fetch(call, kIndices)}}...);
       return true;
     } else {
@@ -215,13 +226,12 @@ struct Binding<Op, Result (Op::*)(Views...) const> {
   }
 
   static Outcome Kernel(Call& call) {
-    return Finish(call, Run(call, std::index_sequence_for<Views...>()));
+    return Finish(call, Run(call, IndicesBelow<sizeof...(Views)>()));
   }
 
   static constexpr Parameter kParameters[] = {Describe(static_cast<Views*>(nullptr))...};
-  static constexpr Definition kDefinition = {Op::kId,          kParameters,
-                                             sizeof...(Views), std::is_empty_v<Op> ? 0 : sizeof(Op),
-                                             Prepare,          Kernel};
+  static constexpr Definition kDefinition = {
+      Op::kId, kParameters, sizeof...(Views), __is_empty(Op) ? 0 : sizeof(Op), Prepare, Kernel};
 };
 
 }  // namespace custom_detail

@@ -50,16 +50,17 @@ def test_every_board(jobs, target):
 @pytest.mark.parametrize(
     "cflags",
     [
-        "-O0",
-        "-DMIDGE_SMALL",
-        "-O2 -ffixed-r9 -fno-builtin",
-        "-fno-omit-frame-pointer -mfloat-abi=soft",  # Thumb code keeps its frame pointer in r7.
+        "-O0 -ffixed-r9",
+        # Thumb code keeps its frame pointer in r7.
+        "-O2 -fno-omit-frame-pointer -fno-builtin -mfloat-abi=soft",
+        pytest.param("-DMIDGE_SMALL", marks=pytest.mark.slow),
     ],
 )
 def test_cortex_m4_with_other_flags(jobs, cflags):
     assert_same_bits_as_tflm(jobs, "cortex-m4", f"{cflags} {STRICT}")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("target", ["cortex-m0plus", "rv32imc"])
 @pytest.mark.parametrize("cflags", ["-O0", "-O2 -fno-omit-frame-pointer -fno-builtin"])
 def test_cores_without_simd_with_other_flags(jobs, target, cflags):
@@ -84,7 +85,10 @@ def test_preset_builds_without_warnings(preset, tmp_path):
     assert (tmp_path / "libmidge.a").exists()
 
 
-@pytest.mark.parametrize(("core", "abi"), [("cortex-m0plus", "soft"), ("cortex-m4", "hard")])
+@pytest.mark.parametrize(
+    ("core", "abi"),
+    [pytest.param("cortex-m0plus", "soft", marks=pytest.mark.slow), ("cortex-m4", "hard")],
+)
 def test_clang_builds_without_warnings_or_a_cxx_library(core, abi, tmp_path):
     flags = f"--target=arm-none-eabi -mcpu={core} -mfloat-abi={abi} -nostdinc++"
     succeed(

@@ -380,9 +380,7 @@ def test_pool_window_larger_than_a_valid_input():
     assert_refused(m, "7 pixels", "4", "VALID")
 
 
-def resize(
-    rng: Rng, name: str, dtype: str, shape: list[int], sides: Pair, **options: Any
-) -> Model:
+def resize(rng: Rng, name: str, dtype: str, shape: list[int], sides: Pair, **options: Any) -> Model:
     m = Model()
     x = m.input(shape, dtype, random_quant(rng, dtype))
     m.op(name, [x, list(sides)], m.like(x, [shape[0], *sides, shape[3]]), **options)
