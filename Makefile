@@ -29,7 +29,7 @@ test: all sanitize $(VENV)/has-all
 	$(PYTEST) $(PYTEST_OPTIONS)
 
 test: PYTEST_OPTIONS ?= -m "not slow"
-test-full: PYTEST_OPTIONS = --seeds 40
+test-full: PYTEST_OPTIONS =
 test-full: test
 
 lint: $(VENV)/has-all

@@ -74,11 +74,22 @@ _CHECKS = {
 }
 
 
+# These cores have no kernels of their own for these families, so the quick tests leave them out.
+_OTHER_BOARDS = {"twin-cortex-m0plus", "twin-cortex-m55", "twin-rv32imc"}
+_PORTABLE_ON_OTHER_BOARDS = {
+    f"test_{family}"
+    for family in ("control", "decode", "detection", "layout", "recurrent", "signal", "unary")
+}
+
+
 def _test(collector, generator, name, check):
     def run():
         check(_cases(generator, _seeds(collector.config)))
 
-    return pytest.Function.from_parent(collector, name=f"{generator.name}[{name}]", callobj=run)
+    test = pytest.Function.from_parent(collector, name=f"{generator.name}[{name}]", callobj=run)
+    if name in _OTHER_BOARDS and collector.path.stem in _PORTABLE_ON_OTHER_BOARDS:
+        test.add_marker(pytest.mark.slow)
+    return test
 
 
 def pytest_pycollect_makeitem(collector, obj):

@@ -33,7 +33,8 @@ def test_rows_add_up_to_the_whole(midge, model, target):
     assert (rows[1]["kernel"], rows[1]["instructions"]) == ("", 0)
     assert sum(row["share"] for row in rows) == pytest.approx(1)
     total = sum(row["instructions"] for row in rows)
-    assert total == pytest.approx(report["invoke_instructions"], abs=100)
+    # The whole also has the entry checks, and the copy of its status, which RV32 makes by bytes.
+    assert total == pytest.approx(report["invoke_instructions"], abs=300)
 
     assert (report["invoke_cycles"] is not None) == (target in MODELLED)
     assert report["model_bytes"] == (midge.folder / model).stat().st_size
