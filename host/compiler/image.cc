@@ -28,14 +28,16 @@ class WeightPool {
       size = std::max(size, bytes);
     };
     add(model.data(), 0);
-    for (uint32_t i = 0; i < model.buffers.size(); ++i) add(model.BufferData(i).data, model.BufferData(i).size);
+    for (uint32_t i = 0; i < model.buffers.size(); ++i)
+      add(model.BufferData(i).data, model.BufferData(i).size);
     // Some kernels read a tensor's scales where they lie.
     for (uint32_t subgraph = 0; subgraph < model.subgraphs.size(); ++subgraph) {
       const Tables tensors = model.Tensors(subgraph);
       for (uint32_t i = 0; i < tensors.size(); ++i) {
         const Table quantization = model.Child(model.At(tensors, i), field::tensor::kQuantization);
         const auto scales = model.Array<float>(quantization, field::quantization::kScales);
-        const auto zero_points = model.Array<SplitInt64>(quantization, field::quantization::kZeroPoints);
+        const auto zero_points =
+            model.Array<SplitInt64>(quantization, field::quantization::kZeroPoints);
         if (scales.size() != 0) add(scales.begin(), scales.size() * 4);
         if (zero_points.size() != 0) add(zero_points.begin(), zero_points.size() * 8);
       }

@@ -31,7 +31,8 @@ void RemoveDeadChannels(Graph& graph);
 std::vector<Graph> Reorderings(const Graph& graph);
 
 // Versions of the graph that stream chains of layers through a few rows of RAM, with the fewest
-// steps first and the least RAM last. `lowered` is the graph's plan. None has more than `most_nodes`.
+// steps first and the least RAM last. `lowered` is the graph's plan. None has more than
+// `most_nodes`.
 std::vector<Graph> Streamings(const Graph& graph, const Lowered& lowered, size_t most_nodes);
 
 }  // namespace midge::host

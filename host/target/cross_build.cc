@@ -49,6 +49,14 @@ CrossBuild::CrossBuild(const Platform& platform, const std::vector<std::string>&
        {platform.compiler_flags, platform.architecture->c_library_flags, kCommonFlags}) {
     Append(compiler_, Split(flags, " "));
   }
+  // GCC picks the wrong C library if it is given two values of an option such as -mfloat-abi.
+  for (const std::string& flag : extra_flags) {
+    if (!StartsWith(flag, "-m") || flag.find('=') == std::string::npos) continue;
+    const std::string key = flag.substr(0, flag.find('=') + 1);
+    const auto is_replaced = [&](const std::string& own) { return StartsWith(own, key); };
+    compiler_.erase(std::remove_if(compiler_.begin(), compiler_.end(), is_replaced),
+                    compiler_.end());
+  }
   Append(compiler_, extra_flags);
 }
 

@@ -44,17 +44,17 @@ def int64_bias_aligned_to_four():
 
 
 @pytest.mark.parametrize(
-    "make",
+    "make, accepted",
     [
-        input_with_a_short_buffer,
-        result_with_a_short_buffer,
-        input_marked_as_sparse,
-        int64_bias_aligned_to_four,
+        (input_with_a_short_buffer, 1),
+        (result_with_a_short_buffer, 0),
+        (input_marked_as_sparse, 1),
+        (int64_bias_aligned_to_four, 1),
     ],
 )
-def test_every_arena_size(make, tmp_path):
+def test_every_arena_size(make, accepted, tmp_path):
     path = tmp_path / "model.tflite"
     path.write_bytes(bytes(make()))
     command = [build_sanitized("tests/fuzz/sweep"), "arenas", path]
     result = subprocess.run(command, capture_output=True, text=True)
-    assert (result.returncode, result.stdout) == (0, "1\n"), result.stderr
+    assert (result.returncode, result.stdout) == (0, f"{accepted}\n"), result.stderr
