@@ -1,5 +1,6 @@
 """The runtimes that say what is right. Each runs in a child process, because they can crash."""
 
+import ctypes
 import faulthandler
 import multiprocessing
 import os
@@ -17,6 +18,7 @@ from support.builder import Array
 
 _TFLM_ARENA_BYTES = 16 << 20
 _HANG_SECONDS = 300
+_M_PERTURB = -6
 
 
 class OracleError(Exception):
@@ -63,7 +65,11 @@ def run_tflm(model: SupportsBytes | bytes, inputs: Sequence[Array]) -> list[Arra
     data = bytes(model)
 
     def work() -> list[Array]:
+        # Some of TFLM's operators leave outputs unwritten until they have enough samples, so its
+        # arena must start as zeros. With this, glibc fills what it allocates with 0xFF ^ 0xFF.
+        ctypes.CDLL(None).mallopt(_M_PERTURB, 0xFF)
         interpreter = tflm.Interpreter.from_bytes(data, arena_size=_TFLM_ARENA_BYTES)
+        ctypes.CDLL(None).mallopt(_M_PERTURB, 0)
         count = schema.Model.GetRootAs(data).Subgraphs(0).OutputsLength()
 
         def invoke(values: list[Array]) -> list[Array]:
