@@ -24,6 +24,7 @@ class Family(NamedTuple):
 FAMILIES = [
     Family("dsp", "cortex-m4", "DSP", "Cortex-M4, M7, M33 and M55"),
     Family("helium", "cortex-m55", "Helium", "Cortex-M55"),
+    Family("scalar", "cortex-m0plus", "Scalar", "Cortex-M0+ and RV32"),
 ]
 
 INTRODUCTION = """\
@@ -39,8 +40,8 @@ A resolver names a whole operator (`midge::op::Conv2D`) or, to link less code, o
 - **Types** are those of the tensors that choose the form. "Plain" stands for bool, float16,
   float32, and signed and unsigned integers of 8 to 64 bits.
 - **Tuned** marks the forms that link a kernel for an instruction set: {families}.
-  Whether a layer uses it can depend on its shapes and types; `midge bench` names the kernel. Other
-  cores run the portable kernels.
+  Whether a layer uses it can depend on its shapes and types; `midge bench` names the kernel. All
+  else runs on the portable kernels.
 """
 
 

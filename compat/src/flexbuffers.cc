@@ -49,8 +49,9 @@ double Reference::AsDouble() const {
     return IsUInt() ? static_cast<double>(AsUInt64()) : static_cast<double>(AsInt64());
   uint8_t width = 0;
   const uint64_t bits = NumberBits(width);
-  return width == 8 ? flatbuffers::ReadScalar<double>(&bits)
-                    : double{flatbuffers::ReadScalar<float>(&bits)};
+  // Widened whatever the width, because binutils 2.40 rejects a conditional VCVT for Helium cores.
+  const volatile double widened = flatbuffers::ReadScalar<float>(&bits);
+  return width == 8 ? flatbuffers::ReadScalar<double>(&bits) : widened;
 }
 
 String Reference::AsBlob() const {

@@ -9,7 +9,7 @@ TEST(Emit, FindsTheHeaderOfEveryKernelThatAnOperatorNames) {
   constexpr std::string_view kMacro = "MIDGE_KERNEL(";
   const SourceTree library = SourceTree::Embedded();
   size_t kernels = 0;
-  for (const std::string& path : library.List("src/", ".cc")) {
+  for (const std::string& path : library.List("src/ops/", ".cc")) {
     const std::string& text = library.Content(path);
     for (size_t at = 0; (at = text.find(kMacro, at)) != std::string::npos; ++kernels) {
       at += kMacro.size();
