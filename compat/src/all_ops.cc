@@ -35,7 +35,7 @@ const TFLMRegistration* FindAmongAll(int32_t code, const char* name) {
 namespace tflite::ops::micro {
 
 #define MIDGE_BY_VALUE(upper, name)                                        \
-  TfLiteRegistration* Register_##upper() {                                 \
+  auto Register_##upper()->TfLiteRegistration* {                           \
     static midge::tflm::NativeRegistration registration(&midge_op_##name); \
     return &registration;                                                  \
   }

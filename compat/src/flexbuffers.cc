@@ -78,7 +78,8 @@ Vector::Vector(const Reference& source) : source_(source), start_(source.Target(
   const uint8_t width = source.child_width();
   uint64_t count = 0;
   if (source.IsFixedTypedVector()) {
-    count = static_cast<uint64_t>((source.type() - Reference::kFirstFixed) / 3 + 2);
+    const int fixed_count = (source.type() - Reference::kFirstFixed) / 3 + 2;
+    count = static_cast<uint64_t>(fixed_count);
   } else if (source.IsVector() || source.IsTypedVector()) {
     count = source.Bits(start_ - width, width);
   }

@@ -131,6 +131,7 @@ void FillGainCurve(const PcanGainControlConfig& config, int noise_bits, int16_t*
     const float level = static_cast<float>(noise) / static_cast<float>(1U << noise_bits);
     const float gain =
         static_cast<float>(1U << config.gain_bits) * powf(level + config.offset, -config.strength);
+    // NOLINTNEXTLINE(bugprone-incorrect-roundings): TFLM's table is rounded this way.
     return gain >= 0 && gain <= INT16_MAX ? static_cast<int32_t>(gain + 0.5F) : INT16_MAX;
   };
   curve[0] = static_cast<int16_t>(gain_at(0));

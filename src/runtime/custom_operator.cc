@@ -9,7 +9,6 @@
 namespace midge {
 namespace {
 
-using custom_detail::Definition;
 using custom_detail::Parameter;
 using custom_detail::Role;
 

@@ -82,10 +82,13 @@ TEST(WideMath, AgreesWithTheCompiler) {
   std::mt19937_64 random(1);
   for (int i = 0; i < 200000; ++i) {
     // Few bits set, so that ties come up.
-    const uint64_t bits = (random() & random() & random()) >> random() % 64;
+    uint64_t bits = UINT64_MAX;
+    for (int draw = 0; draw < 3; ++draw) bits &= random();
+    bits >>= random() % 64;
     const auto value = static_cast<int64_t>(i % 2 == 0 ? bits : 0 - bits);
     ASSERT_EQ(FloatOf(value), static_cast<float>(value)) << value;
-    ASSERT_EQ(RoundAsDouble(bits / 2), static_cast<uint64_t>(static_cast<double>(bits / 2)));
+    const uint64_t half = bits / 2;
+    ASSERT_EQ(RoundAsDouble(half), static_cast<uint64_t>(static_cast<double>(half)));
 
     const uint64_t divisor = (random() >> (1 + random() % 63)) + 1;
     uint64_t rest = 0;
