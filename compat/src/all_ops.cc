@@ -34,11 +34,13 @@ const TFLMRegistration* FindAmongAll(int32_t code, const char* name) {
 
 namespace tflite::ops::micro {
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the star is part of a type.
 #define MIDGE_BY_VALUE(upper, name)                                        \
-  auto Register_##upper()->TfLiteRegistration* {                           \
+  TfLiteRegistration* Register_##upper() {                                 \
     static midge::tflm::NativeRegistration registration(&midge_op_##name); \
     return &registration;                                                  \
   }
+// NOLINTEND(bugprone-macro-parentheses)
 #define MIDGE_BY_POINTER MIDGE_BY_VALUE
 #include "tensorflow/lite/micro/kernels/midge_registrations.def"
 #undef MIDGE_BY_POINTER
