@@ -32,10 +32,16 @@ target_link_libraries(midge_host PUBLIC midge_host_runtime fmt::fmt
 target_compile_definitions(midge_host PUBLIC MIDGE_VERSION="${midge_VERSION}")
 midge_enable_warnings(midge_host)
 
+# What reads pictures, sound, archives and tables.
+foreach(library stb exif sndfile samplerate zip csv)
+  find_library(MIDGE_${library}_LIBRARY ${library} REQUIRED)
+  target_link_libraries(midge_host PRIVATE ${MIDGE_${library}_LIBRARY})
+endforeach()
+
 # The command carries all that it cross-builds, so it needs no checkout.
 set(patterns include/*.h include/*.hpp include/*.def src/*.cc src/*.h src/*.def src/*.inc
     boards/*.cc boards/*.h boards/*.ld host/target/firmware/*.cc host/target/firmware/*.h
-    host/target/meter/*.c host/target/meter/*.h)
+    host/target/meter/*.c host/target/meter/*.h python/midge/convert/*.py)
 list(TRANSFORM patterns PREPEND ${midge_SOURCE_DIR}/)
 file(GLOB_RECURSE embedded CONFIGURE_DEPENDS ${patterns})
 include(${midge_SOURCE_DIR}/cmake/embed_files.cmake)
