@@ -130,15 +130,21 @@ bool Settle(Session& session, uint32_t plan_bytes, uint32_t activation_bytes) {
 namespace tflite {
 
 TfLiteStatus MicroInterpreter::AllocateTensors() {
+  if (midge::Acquire(session_.allocated) != 0) return Usable() ? kTfLiteOk : kTfLiteError;
+  if (!midge::TryEnter(session_.allocating)) return midge::tflm::RefuseAsBusy(session_);
+  const TfLiteStatus status = session_.allocated != 0 ? kTfLiteOk : Allocate();
+  midge::Leave(session_.allocating);
+  return status;
+}
+
+inline TfLiteStatus MicroInterpreter::Allocate() {
   using namespace midge::tflm;
   Session& session = session_;
-  if (midge::IsReady(session.interpreter)) {
-    return Usable() ? kTfLiteOk : kTfLiteError;
-  }
-  session.failed = !(session.allocator == nullptr ? Say(session.log, Message::kNoAllocator)
-                     : session.allocator->records() != nullptr ? LoadOrRestoreRecords(session)
-                                                               : LoadOrRestore(session));
-  if (session.failed) return kTfLiteError;
+  const bool failed = !(session.allocator == nullptr ? Say(session.log, Message::kNoAllocator)
+                        : session.allocator->records() != nullptr ? LoadOrRestoreRecords(session)
+                                                                  : LoadOrRestore(session));
+  midge::Publish(session.failed, failed ? 1 : 0);
+  if (failed) return kTfLiteError;
 
   if (session.variables != nullptr) {
     if (session.variables->interpreter_ != nullptr) Say(session.log, Message::kSharedVariables);
@@ -149,6 +155,8 @@ TfLiteStatus MicroInterpreter::AllocateTensors() {
     if (session.claim != nullptr) session.clear_to_run = &session.claim->owner;
   }
   if (session.custom_nodes != nullptr) session.custom_support->reset(session);
+  midge::Publish(session.resolver->history().in_use, 1);
+  midge::Publish(session.allocated, 1);
   return kTfLiteOk;
 }
 

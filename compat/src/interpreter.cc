@@ -6,7 +6,19 @@
 
 namespace midge::tflm {
 
+TfLiteStatus RefuseAsBusy(const Session& session) {
+  Say(session.log, Message::kBusy);
+  return kTfLiteBusy;
+}
+
+midge_status ResetAll(Session& session) {
+  if (!TryEnter(session.interpreter.entry_)) return StatusOf(InvokeReason::kBusy);
+  if (session.custom_nodes != nullptr) session.custom_support->reset(session);
+  return ResetAndLeave(session.interpreter);
+}
+
 MIDGE_NOINLINE TfLiteStatus ReportFault(const Session& session, const midge_status& status) {
+  if (status.code == MIDGE_BUSY) return RefuseAsBusy(session);
   const bool custom = status.reason == static_cast<uint16_t>(InvokeReason::kCustomFailed);
   if (!custom || status.found != kTfLiteAbort) Explain(session, status);
   return custom ? static_cast<TfLiteStatus>(status.found) : kTfLiteError;
@@ -37,6 +49,14 @@ TensorRecord* FindRecord(const Session& session, int tensor, int subgraph) {
   return nullptr;
 }
 
+template <typename Function>
+TfLiteStatus Alone(Session& session, Function work) {
+  if (!midge::TryEnter(session.interpreter.entry_)) return RefuseAsBusy(session);
+  work();
+  midge::Leave(session.interpreter.entry_);
+  return kTfLiteOk;
+}
+
 // Zeroes one variable, and runs the reset step that gives it its zero point, if it has one.
 void ResetState(const midge_interpreter& interpreter, Ref state, uint32_t bytes) {
   midge::portable::FillBytes(interpreter.spaces_[midge::kStateSpace] + OffsetOf(state), 0, bytes);
@@ -63,22 +83,26 @@ MicroInterpreter::~MicroInterpreter() {
 }
 
 bool MicroInterpreter::Usable() const {
-  if (midge::IsReady(session_.interpreter)) {
+  if (midge::Acquire(session_.allocated) != 0) {
     return HoldsArena(session_) || Say(session_.log, Message::kArenaTaken);
   }
-  return Say(session_.log,
-             session_.failed ? Message::kUseAfterFailure : Message::kUseBeforeAllocation);
+  return Say(session_.log, midge::Acquire(session_.failed) != 0 ? Message::kUseAfterFailure
+                                                                : Message::kUseBeforeAllocation);
 }
 
 TfLiteStatus MicroInterpreter::Invoke() {
-  if (*session_.clear_to_run != &session_) return InvokeWithCare();
+  if (midge::Acquire(session_.allocated) == 0 || *session_.clear_to_run != &session_) {
+    return InvokeWithCare();
+  }
   const midge_status status = midge::Invoke(session_.interpreter);
   return status.code == MIDGE_OK ? kTfLiteOk : ReportFault(session_, status);
 }
 
 MIDGE_NOINLINE TfLiteStatus MicroInterpreter::InvokeWithCare() {
-  if (session_.failed) return StatusIf(Say(session_.log, Message::kInvokeAfterFailure));
-  if (AllocateTensors() != kTfLiteOk) return kTfLiteError;
+  if (midge::Acquire(session_.failed) != 0) {
+    return StatusIf(Say(session_.log, Message::kInvokeAfterFailure));
+  }
+  if (const TfLiteStatus status = AllocateTensors(); status != kTfLiteOk) return status;
   const midge_status status = session_.profiler != nullptr && session_.log.reporting != nullptr
                                   ? session_.log.reporting->invoke_profiled(session_)
                                   : midge::Invoke(session_.interpreter);
@@ -139,8 +163,8 @@ TfLiteEvalTensor* MicroInterpreter::GetTensor(int tensor, int subgraph) {
 
 TfLiteStatus MicroInterpreter::Reset() {
   if (!Usable()) return kTfLiteError;
-  if (session_.custom_nodes != nullptr) session_.custom_support->reset(session_);
-  return StatusIf(midge::Reset(session_.interpreter).code == MIDGE_OK);
+  const midge_status status = ResetAll(session_);
+  return status.code == MIDGE_OK ? kTfLiteOk : ReportFault(session_, status);
 }
 
 TfLiteStatus MicroInterpreter::ResetVariableTensor(int tensor, int subgraph) {
@@ -149,34 +173,35 @@ TfLiteStatus MicroInterpreter::ResetVariableTensor(int tensor, int subgraph) {
   if (record == nullptr || SpaceOf(record->ref) != midge::kStateSpace) {
     return StatusIf(Say(session_.log, Message::kNotAVariable, tensor, subgraph));
   }
-  ResetState(session_.interpreter, record->ref, record->bytes);
-  return kTfLiteOk;
+  return Alone(session_, [&] { ResetState(session_.interpreter, record->ref, record->bytes); });
 }
 
 TfLiteStatus MicroInterpreter::ResetVariableTensors() {
   // A compiled model does not know its state by tensor.
   if (AsCompiled(session_.model) != nullptr) return Reset();
   if (!Usable()) return kTfLiteError;
-  for (uint32_t i = 0; i < session_.tensor_record_count; ++i) {
-    const TensorRecord& record = TensorRecordsOf(session_)[i];
-    if (SpaceOf(record.ref) == midge::kStateSpace) {
-      ResetState(session_.interpreter, record.ref, record.bytes);
+  return Alone(session_, [&] {
+    for (uint32_t i = 0; i < session_.tensor_record_count; ++i) {
+      const TensorRecord& record = TensorRecordsOf(session_)[i];
+      if (SpaceOf(record.ref) == midge::kStateSpace) {
+        ResetState(session_.interpreter, record.ref, record.bytes);
+      }
     }
-  }
-  return kTfLiteOk;
+  });
 }
 
 TfLiteStatus MicroInterpreter::ResetResourceVariables() {
   if (AsCompiled(session_.model) != nullptr) return Reset();
   if (!Usable()) return kTfLiteError;
-  for (uint32_t at = session_.resource_variables; at != 0;) {
-    const auto& variable = *reinterpret_cast<const midge::Variable*>(
-        session_.interpreter.spaces_[midge::kPlanSpace] + at);
-    if (variable.data != Ref::kAbsent)
-      ResetState(session_.interpreter, variable.data, variable.bytes);
-    at = variable.next;
-  }
-  return kTfLiteOk;
+  return Alone(session_, [&] {
+    for (uint32_t at = session_.resource_variables; at != 0;) {
+      const auto& variable = *reinterpret_cast<const midge::Variable*>(
+          session_.interpreter.spaces_[midge::kPlanSpace] + at);
+      if (variable.data != Ref::kAbsent)
+        ResetState(session_.interpreter, variable.data, variable.bytes);
+      at = variable.next;
+    }
+  });
 }
 
 TfLiteStatus MicroInterpreter::SetMicroExternalContext(void* context) {

@@ -1,5 +1,6 @@
 #include "ops/operator.h"
 #include "reporting.h"
+#include "runtime/entry.h"
 #include "tensorflow/lite/micro/all_ops_resolver.h"
 
 namespace midge::tflm {
@@ -43,6 +44,7 @@ bool Admit(const ResolverTable& table, const ResolverEntry* entries, ResolverHis
   for (unsigned i = 0; i < table.count; ++i) {
     if (Clash(entries[i], entry)) return SayOf(table.log, Message::kAddedTwice, added);
   }
+  if (Acquire(history.in_use) != 0) return SayOf(table.log, Message::kResolverInUse, added);
   if (table.count < history.capacity) return true;
   ++history.turned_away;
   return SayOf(table.log, Message::kResolverFull, added, static_cast<int>(history.capacity),
@@ -55,9 +57,17 @@ TfLiteStatus InvokeNative(TfLiteContext* /*context*/, TfLiteNode* /*node*/) { re
 
 TfLiteStatus ResolverTable::Add(ResolverEntry* entries, ResolverHistory& history,
                                 const ResolverEntry& entry) {
-  if (!Admit(*this, entries, history, entry)) return kTfLiteError;
-  entries[count++] = entry;
-  return kTfLiteOk;
+  if (!TryEnter(adding)) {
+    SayOf(log, Message::kResolverBusy, entry.registration);
+    return kTfLiteBusy;
+  }
+  const bool admitted = Admit(*this, entries, history, entry);
+  if (admitted) {
+    entries[count] = entry;
+    Publish(count, count + 1);
+  }
+  Leave(adding);
+  return admitted ? kTfLiteOk : kTfLiteError;
 }
 
 TfLiteStatus ResolverTable::AddNative(ResolverEntry* entries, ResolverHistory& history,
@@ -75,7 +85,8 @@ TfLiteStatus ResolverTable::AddNative(ResolverEntry* entries, ResolverHistory& h
 const TFLMRegistration* ResolverTable::Find(const ResolverEntry* entries, int32_t code,
                                             const char* name, int version) const {
   const TFLMRegistration* found = nullptr;
-  for (const ResolverEntry* entry = entries; entry != entries + count; ++entry) {
+  const ResolverEntry* end = entries + Acquire(count);
+  for (const ResolverEntry* entry = entries; entry != end; ++entry) {
     if (!Names(entry->registration, code, name)) continue;
     const bool in_range = version >= entry->lowest_version && version <= entry->highest_version;
     if ((in_range || version == kAnyVersion) && (found == nullptr || HasRange(*entry))) {

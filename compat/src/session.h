@@ -35,6 +35,12 @@ bool Explain(const Session& session, const midge_status& status);
 // The status that TFLM gives for a fault during invoke.
 TfLiteStatus ReportFault(const Session& session, const midge_status& status);
 
+// Says so.
+TfLiteStatus RefuseAsBusy(const Session& session);
+
+// The state, and the operators of the application's own.
+midge_status ResetAll(Session& session);
+
 // Stakes the claim, if the arena is the session's own. Returns the bytes that it lacked for that.
 size_t ClaimArena(Session& session);
 

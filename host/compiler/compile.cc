@@ -4,6 +4,7 @@
 #include "compiler/graph_file.h"
 #include "compiler/passes.h"
 #include "ops/operator.h"
+#include "runtime/crc32.h"
 #include "support/failure.h"
 #include "support/text.h"
 
@@ -139,7 +140,9 @@ Image Compile(std::string_view file, Target target, uint32_t max_loop_turns,
   lowering.settings.target = target;
   lowering.settings.target.compiled = true;
   lowering.settings.no_overlap = options.keep_tensors;
-  return Compiler(file, lowering, options).Run();
+  Image image = Compiler(file, lowering, options).Run();
+  image.header.source_crc = Crc32(file.data(), file.size());
+  return image;
 }
 
 }  // namespace midge::host

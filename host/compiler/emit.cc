@@ -83,7 +83,7 @@ std::map<std::string, UserFunction> UserFunctionsOf(const CompiledSource& model)
 }
 
 Files EmitFolder(const CompiledSource& model, const SourceTree& library) {
-  std::set<std::string> headers = {"src/runtime/attach.h"};
+  std::set<std::string> headers = {"src/runtime/attach.h", "src/runtime/monitored_run.h"};
   for (const ImageKernel& kernel : model.image.kernels) {
     headers.insert(StartsWith(kernel.name, kUserKernelPrefix)
                        ? "src/kernels/portable/user_function.h"

@@ -30,12 +30,15 @@ extern "C" {{
 #define {NAME}_INPUT_COUNT {input_count}
 #define {NAME}_OUTPUT_COUNT {output_count}
 {constants}
-/* One running copy of the model. Its content is private. */
+/* One running copy of the model. Its content is private, and should start as zeros. While one
+ * task or interrupt is inside it, the calls below that return a status give any other MIDGE_BUSY. */
 typedef struct {name}_instance {{
   void* private_[32];
 }} {name}_instance;
 
 midge_status {name}_init({name}_instance* instance, void* arena, size_t arena_size);
+/* The same, but it does nothing once an init has succeeded. */
+midge_status {name}_init_once({name}_instance* instance, void* arena, size_t arena_size);
 
 /* For models that run one at a time in the same `shared` memory. Running one overwrites the others'
  * inputs and outputs. `state` may be NULL if there is none. */
@@ -45,6 +48,16 @@ midge_status {name}_init_shared({name}_instance* instance,
 /* An invoke may overwrite the inputs. */
 midge_status {name}_invoke({name}_instance* instance);
 midge_status {name}_invoke_observed({name}_instance* instance, const midge_observer* observer);
+
+/* Invokes for about that many cycles, and returns MIDGE_PAUSED if there is more to do. */
+midge_status {name}_invoke_for({name}_instance* instance, midge_run* run, uint32_t cycles);
+/* Ends a paused run with MIDGE_CANCELLED. */
+midge_status {name}_cancel({name}_instance* instance, midge_run* run);
+
+/* The monitor hears of every invoke and reset until the next init. */
+midge_status {name}_attach({name}_instance* instance, midge_monitor* monitor);
+/* The instance, for code that takes a model of any kind. */
+midge_model {name}_model({name}_instance* instance);
 
 /* Puts recurrent state and variables back as they were after init. */
 midge_status {name}_reset({name}_instance* instance);

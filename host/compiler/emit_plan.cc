@@ -25,8 +25,9 @@ constexpr uint32_t State(uint32_t offset) {{ return kStateSpace << kOffsetBits |
 constexpr uint32_t Arena(uint32_t offset) {{ return kActivationSpace << kOffsetBits | offset; }}
 constexpr uint32_t InPlan(uint32_t offset) {{ return kPlanSpace << kOffsetBits | offset; }}
 
-// A step is: the next one's offset, its range, its kernel's number, its count of operands, its
-// subgraph and its node in the model. Its operands follow, and then its kernel's params.
+// A step is: the next one's offset, its range, the cycles of each unit of that, its kernel's
+// number, its count of operands, its subgraph and its node in the model. Its operands follow, and
+// then its kernel's params.
 template <int kWords>
 struct Record {{
   Step step;
@@ -50,6 +51,14 @@ extern "C" midge_status {name}_init({name}_instance* instance, void* arena, size
   return Attach(StateOf(instance), kPlan.header, {name}_weights, {{arena, arena_size}});
 }}
 
+extern "C" midge_status {name}_init_once({name}_instance* instance, void* arena,
+    size_t arena_size) {{
+  midge_interpreter& state = StateOf(instance);
+  return SetUpOnce(state, [&] {{
+    return AttachAndLeave(state, kPlan.header, {name}_weights, {{arena, arena_size}}, nullptr);
+  }});
+}}
+
 extern "C" midge_status {name}_init_shared({name}_instance* instance,
     void* shared, size_t shared_size, void* state, size_t state_size) {{
   const Memory own = {{state, state_size}};
@@ -63,6 +72,23 @@ extern "C" midge_status {name}_invoke({name}_instance* instance) {{
 extern "C" midge_status {name}_invoke_observed({name}_instance* instance,
     const midge_observer* observer) {{
   return InvokeObserved(StateOf(instance), observer);
+}}
+
+extern "C" midge_status {name}_invoke_for({name}_instance* instance, midge_run* run,
+    uint32_t cycles) {{
+  return InvokeFor(StateOf(instance), *run, cycles);
+}}
+
+extern "C" midge_status {name}_cancel({name}_instance* instance, midge_run* run) {{
+  return Cancel(StateOf(instance), *run);
+}}
+
+extern "C" midge_status {name}_attach({name}_instance* instance, midge_monitor* monitor) {{
+  return AttachMonitor(StateOf(instance), *monitor);
+}}
+
+extern "C" midge_model {name}_model({name}_instance* instance) {{
+  return {{&kModelCalls, instance}};
 }}
 
 extern "C" midge_status {name}_reset({name}_instance* instance) {{
@@ -110,9 +136,10 @@ class PlanText {
     const Image& image = model.image;
     const PlanHeader& h = image.header;
     Add("PlanHeader header",
-        fmt::format("    {{{}, {}, {}, {}, {}, {}, {}, {}, {}}},\n", h.first_step,
-                    h.first_reset_step, h.kernels, h.state_bytes, h.activation_bytes, h.arena_bytes,
-                    h.input_count, h.output_count, h.bound_count));
+        fmt::format("    {{{}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {:#x}, {}, {}}},\n",
+                    h.first_step, h.first_reset_step, h.kernels, h.state_bytes, h.activation_bytes,
+                    h.arena_bytes, h.input_count, h.output_count, h.bound_count, h.plan_bytes,
+                    h.weight_bytes, h.source_crc, h.regions, h.buffer_map));
     AddPorts();
     for (size_t i = 0; i < image.steps.size(); ++i)
       AddStep(fmt::format("step{}", i), image.steps[i]);
@@ -166,10 +193,10 @@ class PlanText {
     for (const Ref operand : record.operands) operands.push_back(RefText(operand));
     for (const uint32_t word : record.params) params.push_back(WordText(word));
     Add(fmt::format("Record<{}> {}", operands.size() + params.size(), name),
-        fmt::format("    // {}: {}.\n    {{{{{}, {}, {}, {}, {}, {}}}, {{\n{}{}    }}}},\n",
+        fmt::format("    // {}: {}.\n    {{{{{}, {}, {}, {}, {}, {}, {}}}, {{\n{}{}    }}}},\n",
                     Title(step), CommentText(model_.image.kernels[step.kernel].name), step.next,
-                    step.units, step.kernel, step.operand_count, step.subgraph, step.node,
-                    Wrapped(operands, 8), Wrapped(params, 8)));
+                    step.units, step.unit_cycles, step.kernel, step.operand_count, step.subgraph,
+                    step.node, Wrapped(operands, 8), Wrapped(params, 8)));
   }
 
   void AddKernels() {
@@ -201,13 +228,12 @@ std::string EmitPlan(const CompiledSource& model, const std::vector<std::string>
   for (const std::string& header : headers)
     includes += fmt::format("#include \"{}\"\n", RuntimePath(header));
   const PlanText plan(model);
-  const size_t plan_bytes = model.image.header.kernels +
-                            sizeof(KernelSlot) * std::max<size_t>(model.image.kernels.size(), 1);
   return fmt::format(kSource, fmt::arg("mark", kGeneratedMark), fmt::arg("version", MIDGE_VERSION),
                      fmt::arg("target", model.target), fmt::arg("name", model.name),
                      fmt::arg("space", RuntimeNamespace()), fmt::arg("includes", includes),
                      fmt::arg("thunks", plan.thunks), fmt::arg("members", plan.members),
-                     fmt::arg("values", plan.values), fmt::arg("plan_bytes", plan_bytes));
+                     fmt::arg("values", plan.values),
+                     fmt::arg("plan_bytes", model.image.header.plan_bytes));
 }
 
 std::string EmitWeights(const CompiledSource& model) {

@@ -22,7 +22,7 @@ constexpr std::string_view kHeader = R"(// {mark} {version} for {target}.
 namespace {name}_tflm {{
 
 inline midge_status Init(midge_interpreter* interpreter, void* arena, size_t size) {{
-  {name}_instance instance;
+  {name}_instance instance = {{}};
   static_assert(sizeof *interpreter <= sizeof instance, "an instance holds an interpreter");
   const midge_status status = {name}_init(&instance, arena, size);
   memcpy(interpreter, &instance, sizeof *interpreter);

@@ -80,6 +80,10 @@ class Builder {
     header.first_reset_step =
         AddSteps(old.first_reset_step, lowered_.reset_steps, image_.reset_steps);
     header.kernels = RoundUp(end_, 8);
+    header.plan_bytes =
+        header.kernels + uint32_t{sizeof(KernelSlot)} *
+                             Max<uint32_t>(static_cast<uint32_t>(image_.kernels.size()), 1);
+    header.weight_bytes = static_cast<uint32_t>(image_.weights.size());
     header.arena_bytes = static_cast<uint32_t>(image_.ram_bytes());
     image_.buffers = lowered_.buffers;
     return std::move(image_);

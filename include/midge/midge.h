@@ -44,21 +44,50 @@ typedef struct midge_config {
   midge_options options;
 } midge_config;
 
-/* The fields are private. All zeros is an interpreter that is not set up yet. */
+/* The fields are private. All zeros is an interpreter that is not set up yet. One caller at a time
+ * may be inside it: the calls below that return a status give any other MIDGE_BUSY. */
 typedef struct midge_interpreter {
   uint8_t* spaces_[13];
   midge_status failure_;
   midge_resolver resolver_;
   uint32_t model_size_;
   volatile uint32_t running_step_;
+  midge_monitor* monitors_;
+  midge_status (*runner_)(struct midge_interpreter*, uint32_t, const midge_observer*);
+  volatile uint32_t entry_;
+  volatile uint32_t set_up_once_;
 } midge_interpreter;
 
 /* Checks the model and plans its memory. After a failure, every call returns that failure until
  * a set-up succeeds. There is nothing to tear down. */
 midge_status midge_setup(midge_interpreter* interpreter, const midge_config* config);
 
+/* For a set-up that several tasks, or several passes of one, may reach: it does nothing once the
+ * interpreter is set up. MIDGE_BUSY means that another task is still at it. */
+midge_status midge_setup_once(midge_interpreter* interpreter, const midge_config* config);
+
+/* As midge_setup, but the activations go to up to MIDGE_MAX_REGIONS regions, fastest first. What
+ * fits in none joins the plan and the state in the arena. Interpreters that run one at a time may
+ * share regions. Each takes the place of one of the MIDGE_MAX_BOUND_TENSORS. */
+midge_status midge_setup_regions(midge_interpreter* interpreter, const midge_config* config,
+                                 const midge_span* regions, size_t region_count);
+
 midge_status midge_invoke(midge_interpreter* interpreter);
 midge_status midge_invoke_observed(midge_interpreter* interpreter, const midge_observer* observer);
+
+/* Invokes for about that many cycles, by set-up's estimate, and returns MIDGE_PAUSED if there is
+ * more to do. Until the run ends or is cancelled, the interpreter is busy for all others. */
+midge_status midge_invoke_for(midge_interpreter* interpreter, midge_run* run, uint32_t cycles);
+/* Ends a paused run with MIDGE_CANCELLED. Write the inputs anew before the next invoke. */
+midge_status midge_cancel(midge_interpreter* interpreter, midge_run* run);
+
+/* The monitor hears of every invoke and reset until the next set-up, and serves this interpreter
+ * alone. */
+midge_status midge_attach(midge_interpreter* interpreter, midge_monitor* monitor);
+
+/* The interpreter, for code that takes a model of any kind. */
+midge_model midge_model_of(midge_interpreter* interpreter);
+midge_layout midge_layout_of(const midge_interpreter* interpreter);
 
 /* Puts recurrent state and variables back as they were after set-up. */
 midge_status midge_reset(midge_interpreter* interpreter);

@@ -58,9 +58,30 @@ class Interpreter {
     return {midge_setup(&state_, &config)};
   }
 
+  Status SetupOnce(const void* model, size_t model_size, Resolver resolver, void* arena,
+                   size_t arena_size, const Options& options = {}) {
+    const midge_config config{model, model_size, resolver, arena, arena_size, options};
+    return {midge_setup_once(&state_, &config)};
+  }
+
+  template <size_t N>
+  Status Setup(const void* model, size_t model_size, Resolver resolver, void* arena,
+               size_t arena_size, const midge_span (&regions)[N], const Options& options = {}) {
+    const midge_config config{model, model_size, resolver, arena, arena_size, options};
+    return {midge_setup_regions(&state_, &config, regions, N)};
+  }
+
   Status Invoke() { return {midge_invoke(&state_)}; }
   Status Invoke(const Observer& observer) { return {midge_invoke_observed(&state_, &observer)}; }
+  Status InvokeFor(midge_run& run, uint32_t cycles) {
+    return {midge_invoke_for(&state_, &run, cycles)};
+  }
+  Status Cancel(midge_run& run) { return {midge_cancel(&state_, &run)}; }
   Status Reset() { return {midge_reset(&state_)}; }
+
+  Status Attach(midge_monitor* monitor) { return {midge_attach(&state_, monitor)}; }
+  midge_model AsModel() { return midge_model_of(&state_); }
+  [[nodiscard]] midge_layout layout() const { return midge_layout_of(&state_); }
 
   [[nodiscard]] size_t input_count() const { return midge_input_count(&state_); }
   [[nodiscard]] size_t output_count() const { return midge_output_count(&state_); }

@@ -186,7 +186,8 @@ class Node {
   bool EmitStep(NamedKernel kernel, const void* params, const Ref* operands, StepSize size);
 
   // Makes the next step a ranged one, of this many units. Other steps have the range [0, 1).
-  void SetRange(uint32_t units);
+  // Budgets go by the cycles of a unit; with none given, they are guessed from the operands' sizes.
+  void SetRange(uint32_t units, uint32_t unit_cycles = 0);
   // Makes the next step run on each reset, after the state is zeroed, instead of on each invoke. It
   // may use only state, tables and constants.
   void SetRunsOnReset();

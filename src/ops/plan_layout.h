@@ -8,6 +8,7 @@
 #include <stdint.h>
 
 #include "kernels/call.h"
+#include "midge/types.h"
 
 namespace midge {
 
@@ -38,7 +39,22 @@ struct PlanHeader {
   uint16_t input_count;
   uint16_t output_count;
   uint32_t bound_count;
+  uint32_t plan_bytes;
+  // Only a compiled model has these two: its weights' size, and the CRC-32 of its .tflite.
+  uint32_t weight_bytes;
+  uint32_t source_crc;
+  uint32_t regions;     // Of a RegionTable, if there is one.
+  uint32_t buffer_map;  // Of checked mode's map, if there is one.
 };
+
+// The bytes that the activations take of each further region.
+struct RegionTable {
+  uint32_t count;
+  uint32_t bytes[MIDGE_MAX_REGIONS];
+};
+
+// Regions take the spaces that bound tensors leave, from the last one down.
+constexpr uint32_t RegionSpace(uint32_t region) { return kSpaceCount - 1 - region; }
 
 // An input or output of the model. The inputs come first.
 struct Port {
@@ -59,7 +75,8 @@ struct Step {
   static constexpr uint16_t kNoNode = UINT16_MAX;
 
   uint32_t next;
-  uint32_t units;  // The end of the kernel's range.
+  uint32_t units;        // The end of the kernel's range.
+  uint32_t unit_cycles;  // About what one unit takes, for budgets.
   uint16_t kernel;
   uint16_t operand_count;
   uint16_t subgraph;

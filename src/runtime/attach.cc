@@ -1,8 +1,5 @@
 #include "runtime/attach.h"
 
-#include "kernels/portable/copy.h"
-#include "ops/invoke_reason.h"
-
 namespace midge {
 namespace {
 
@@ -23,9 +20,9 @@ uint8_t* Writable(const void* memory) { return static_cast<uint8_t*>(const_cast<
 
 }  // namespace
 
-midge_status Attach(midge_interpreter& interpreter, const PlanHeader& plan, const void* weights,
-                    Memory arena, const Memory* state) {
-  portable::FillBytes(&interpreter, 0, sizeof interpreter);
+midge_status AttachAndLeave(midge_interpreter& interpreter, const PlanHeader& plan,
+                            const void* weights, Memory arena, const Memory* state) {
+  Clear(interpreter);
   const uint32_t state_in_arena = state != nullptr ? 0 : plan.state_bytes;
   if (Holds(arena, state_in_arena + plan.activation_bytes, interpreter.failure_) &&
       (state == nullptr || Holds(*state, plan.state_bytes, interpreter.failure_))) {
@@ -37,7 +34,13 @@ midge_status Attach(midge_interpreter& interpreter, const PlanHeader& plan, cons
     spaces[kActivationSpace] =
         arena.start != nullptr ? Writable(arena.start) + state_in_arena : Writable(&plan);
   }
-  return Reset(interpreter);
+  return ResetAndLeave(interpreter);
+}
+
+midge_status Attach(midge_interpreter& interpreter, const PlanHeader& plan, const void* weights,
+                    Memory arena, const Memory* state) {
+  if (!TryEnter(interpreter.entry_)) return StatusOf(InvokeReason::kBusy);
+  return AttachAndLeave(interpreter, plan, weights, arena, state);
 }
 
 }  // namespace midge

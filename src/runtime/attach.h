@@ -14,4 +14,8 @@ struct Memory {
 midge_status Attach(midge_interpreter& interpreter, const PlanHeader& plan, const void* weights,
                     Memory arena, const Memory* state = nullptr);
 
+// The same for a caller that has entered the interpreter.
+midge_status AttachAndLeave(midge_interpreter& interpreter, const PlanHeader& plan,
+                            const void* weights, Memory arena, const Memory* state);
+
 }  // namespace midge

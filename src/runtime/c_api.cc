@@ -1,5 +1,6 @@
 #include "midge/midge.h"
 #include "runtime/interpreter.h"
+#include "runtime/monitored_run.h"
 
 midge_status midge_reset(midge_interpreter* interpreter) { return midge::Reset(*interpreter); }
 
@@ -7,6 +8,26 @@ midge_status midge_invoke(midge_interpreter* interpreter) { return midge::Invoke
 
 midge_status midge_invoke_observed(midge_interpreter* interpreter, const midge_observer* observer) {
   return midge::InvokeObserved(*interpreter, observer);
+}
+
+midge_status midge_invoke_for(midge_interpreter* interpreter, midge_run* run, uint32_t cycles) {
+  return midge::InvokeFor(*interpreter, *run, cycles);
+}
+
+midge_status midge_cancel(midge_interpreter* interpreter, midge_run* run) {
+  return midge::Cancel(*interpreter, *run);
+}
+
+midge_status midge_attach(midge_interpreter* interpreter, midge_monitor* monitor) {
+  return midge::AttachMonitor(*interpreter, *monitor);
+}
+
+midge_model midge_model_of(midge_interpreter* interpreter) {
+  return {&midge::kModelCalls, interpreter};
+}
+
+midge_layout midge_layout_of(const midge_interpreter* interpreter) {
+  return midge::LayoutOf(*interpreter);
 }
 
 size_t midge_input_count(const midge_interpreter* interpreter) {

@@ -12,11 +12,38 @@ namespace midge {
 namespace {
 
 constexpr const char* kSentences[] = {
-    "no error",
 #define MIDGE_REASON(name, code, sentence) sentence,
 #include "ops/reasons.def"
 #undef MIDGE_REASON
 };
+
+// For a status that has no reason of its own.
+const char* SentenceOfCode(const midge_status& status) {
+  switch (status.code) {
+    case MIDGE_OK:
+      return "no error";
+    case MIDGE_ARENA_TOO_SMALL:
+      return "the memory has %f bytes, but %n are needed.";
+    case MIDGE_MISUSE:
+      return "the call broke a rule of the API. Its header gives the rules.";
+    case MIDGE_BUSY:
+      return "another task or an interrupt is using it. Try again when that has finished.";
+    case MIDGE_PAUSED:
+      return "the budget is spent. Call again with the same run to go on.";
+    case MIDGE_CANCELLED:
+      return status.detail != 0 ? "it was cancelled after it had reached the model's state. Reset "
+                                  "the model before the next invoke."
+                                : "it was cancelled.";
+    case MIDGE_TIMED_OUT:
+      return "the time ran out. Allow longer, or raise the priority.";
+    case MIDGE_QUEUE_FULL:
+      return "the queue was full. Submit less often, or enlarge the queue.";
+    case MIDGE_MEMORY_DAMAGED:
+      return "memory was damaged. Checked mode's report says where.";
+    default:
+      return "unknown failure";
+  }
+}
 
 bool StartsWith(Vector<char> text, const char* prefix) {
   const size_t length = strlen(prefix);
@@ -80,8 +107,9 @@ class Describer {
     const bool missing = status_.reason == static_cast<uint16_t>(Reason::kMissingOperator);
     if (!missing) WritePlace();
     const uint32_t index = status_.reason >> kCodeBits;
-    const char* sentence =
-        index < sizeof kSentences / sizeof kSentences[0] ? kSentences[index] : "unknown failure";
+    const char* sentence = index - 1 < sizeof kSentences / sizeof kSentences[0]
+                               ? kSentences[index - 1]
+                               : SentenceOfCode(status_);
     for (; *sentence != '\0'; ++sentence) {
       if (*sentence == '%' && sentence[1] != '\0') {
         WriteField(*++sentence);

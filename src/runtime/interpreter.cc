@@ -1,11 +1,12 @@
 #include "runtime/interpreter.h"
 
 #include "kernels/fixed_point.h"
-#include "kernels/portable/copy.h"
 #include "runtime/lowering.h"
 
 namespace midge {
 namespace {
+
+constexpr Settings kDefaults;
 
 // What can be checked before any offset is followed. Leaves the model in the interpreter if sound.
 MIDGE_NOINLINE bool OpenFile(midge_interpreter& interpreter, const midge_config& config) {
@@ -74,19 +75,25 @@ MIDGE_NOINLINE void LowerOnStack(midge_interpreter& interpreter, const midge_con
 
 MIDGE_INLINE midge_status InlineSetup(midge_interpreter& interpreter, const midge_config& config,
                                       const Settings& settings) {
-  portable::FillBytes(&interpreter, 0, sizeof interpreter);
+  Clear(interpreter);
   interpreter.resolver_ = config.resolver;
   if (OpenFile(interpreter, config)) {
     Lowering* lowering = PlaceInArena(interpreter, config, settings);
     if (lowering == nullptr || !lowering->Run()) LowerOnStack(interpreter, config, settings);
   }
-  return Reset(interpreter);
+  return ResetAndLeave(interpreter);
 }
 
 }  // namespace
 
+midge_status SetupAndLeave(midge_interpreter& interpreter, const midge_config& config,
+                           const Settings& settings) {
+  return InlineSetup(interpreter, config, settings);
+}
+
 midge_status Setup(midge_interpreter& interpreter, const midge_config& config,
                    const Settings& settings) {
+  if (!TryEnter(interpreter.entry_)) return StatusOf(InvokeReason::kBusy);
   return InlineSetup(interpreter, config, settings);
 }
 
@@ -94,6 +101,12 @@ midge_status Setup(midge_interpreter& interpreter, const midge_config& config,
 
 // Here, and not with the rest of the C API, to spare the stack a frame.
 midge_status midge_setup(midge_interpreter* interpreter, const midge_config* config) {
-  static constexpr midge::Settings kDefaults;
-  return midge::InlineSetup(*interpreter, *config, kDefaults);
+  using namespace midge;
+  if (!TryEnter(interpreter->entry_)) return StatusOf(InvokeReason::kBusy);
+  return InlineSetup(*interpreter, *config, kDefaults);
+}
+
+midge_status midge_setup_once(midge_interpreter* interpreter, const midge_config* config) {
+  using namespace midge;
+  return SetUpOnce(*interpreter, [=] { return SetupAndLeave(*interpreter, *config, kDefaults); });
 }

@@ -14,4 +14,8 @@ namespace midge {
 midge_status Setup(midge_interpreter& interpreter, const midge_config& config,
                    const Settings& settings);
 
+// The same for a caller that has entered the interpreter.
+midge_status SetupAndLeave(midge_interpreter& interpreter, const midge_config& config,
+                           const Settings& settings);
+
 }  // namespace midge

@@ -1,7 +1,6 @@
 #include "runtime/invoke.h"
 
 #include "kernels/portable/copy.h"
-#include "ops/invoke_reason.h"
 
 namespace midge {
 namespace {
@@ -11,32 +10,18 @@ static_assert(kSpaceCount - kFirstBoundSpace == MIDGE_MAX_BOUND_TENSORS);
 static_assert(sizeof(void*) > 4 || sizeof(midge_interpreter) <= 128);
 static_assert(offsetof(Step, next) == 0, "a step is its own link to the next");
 
-constexpr midge_status kOk = {MIDGE_OK, 0, 0, -1, -1, -1, 0, 0};
-
-midge_status FailureOf(const midge_interpreter& interpreter) {
-  return interpreter.failure_.code != MIDGE_OK ? interpreter.failure_
-                                               : StatusOf(InvokeReason::kNotSetUp);
-}
-
-MIDGE_NOINLINE midge_status FaultOf(const Step& step, Outcome fault, const Call& call) {
-  midge_status status = StatusOf(ReasonOf(fault), call.needed, call.found);
-  status.subgraph = step.subgraph;
-  if (step.node != Step::kNoNode) status.node = step.node;
-  return status;
-}
-
-// Runs a list of steps, which begins where the plan's word at `link` says.
+// Runs a list of steps, which begins where the plan's word at `link` says, and leaves.
 template <bool kObserved>
 MIDGE_INLINE midge_status RunSteps(midge_interpreter& interpreter, uint32_t link,
                                    const midge_observer* observer) {
+  if (interpreter.runner_ != nullptr) return interpreter.runner_(&interpreter, link, observer);
   Call call;
   call.loop_turns = 0;
   call.needed = call.found = 0;
   [[maybe_unused]] int32_t index = 0;
   Outcome outcome = Outcome::kDone;
   while (outcome <= Outcome::kJump) {
-    const uint32_t offset =
-        *reinterpret_cast<const uint32_t*>(interpreter.spaces_[kPlanSpace] + link);
+    const uint32_t offset = NextStep(interpreter, link);
     if (offset == 0) break;
     link = offset;
     const Step& step = StepAt(interpreter, offset);
@@ -44,7 +29,7 @@ MIDGE_INLINE midge_status RunSteps(midge_interpreter& interpreter, uint32_t link
     call.begin = 0;
     call.end = step.units;
     if constexpr (kObserved) {
-      const midge_step seen = {index++, step.subgraph, step.node == Step::kNoNode ? -1 : step.node};
+      const midge_step seen = SeenStep(step, index++);
       if (observer->before != nullptr && !observer->before(observer->context, &seen)) continue;
       outcome = RunStep(interpreter, step, call);
       if (observer->after != nullptr) observer->after(observer->context, &seen);
@@ -57,7 +42,10 @@ MIDGE_INLINE midge_status RunSteps(midge_interpreter& interpreter, uint32_t link
     }
   }
   interpreter.running_step_ = 0;
-  return outcome <= Outcome::kStop ? kOk : FaultOf(StepAt(interpreter, link), outcome, call);
+  const midge_status status =
+      outcome <= Outcome::kStop ? kOk : FaultOf(StepAt(interpreter, link), outcome, call);
+  Leave(interpreter.entry_);
+  return status;
 }
 
 MIDGE_NOINLINE midge_status RunUnobserved(midge_interpreter& interpreter, uint32_t link) {
@@ -72,20 +60,33 @@ int32_t CountUnbound(const midge_interpreter& interpreter) {
   return count;
 }
 
-bool CanInvoke(const midge_interpreter& interpreter) {
-  return IsReady(interpreter) && CountUnbound(interpreter) == 0;
-}
-
-midge_status WhyNotInvoke(const midge_interpreter& interpreter) {
-  return IsReady(interpreter) ? StatusOf(InvokeReason::kUnbound, 0, CountUnbound(interpreter))
-                              : FailureOf(interpreter);
-}
-
 const Port* FindPort(const midge_interpreter& interpreter, bool output, size_t index) {
   if (!IsReady(interpreter)) return nullptr;
   const PlanHeader& plan = PlanOf(interpreter);
   if (index >= (output ? plan.output_count : plan.input_count)) return nullptr;
   return reinterpret_cast<const Port*>(&plan + 1) + (output ? plan.input_count : 0) + index;
+}
+
+midge_status BindEntered(midge_interpreter& interpreter, bool output, size_t index, void* buffer,
+                         size_t size) {
+  const Port* port = FindPort(interpreter, output, index);
+  if (port == nullptr ||
+      SpaceOf(port->data) - kFirstBoundSpace >= PlanOf(interpreter).bound_count) {
+    return StatusOf(InvokeReason::kNotBindable, 0, static_cast<int32_t>(index));
+  }
+  if (buffer == nullptr || size < port->bytes) {
+    return StatusOf(InvokeReason::kBoundTooSmall, static_cast<int32_t>(port->bytes),
+                    buffer != nullptr ? static_cast<int32_t>(size) : 0);
+  }
+  const uint32_t alignment =
+      port->type == MIDGE_INT64 || port->type == MIDGE_UINT64 || port->type == MIDGE_FLOAT64 ? 8
+                                                                                             : 4;
+  const auto misalignment = static_cast<int32_t>(reinterpret_cast<uintptr_t>(buffer) % alignment);
+  if (misalignment != 0) {
+    return StatusOf(InvokeReason::kBoundMisaligned, static_cast<int32_t>(alignment), misalignment);
+  }
+  interpreter.spaces_[SpaceOf(port->data)] = static_cast<uint8_t*>(buffer);
+  return kOk;
 }
 
 }  // namespace
@@ -113,40 +114,60 @@ midge_tensor PortOf(const midge_interpreter& interpreter, bool output, size_t in
 
 midge_status Bind(midge_interpreter& interpreter, bool output, size_t index, void* buffer,
                   size_t size) {
-  if (!IsReady(interpreter)) return FailureOf(interpreter);
-  const Port* port = FindPort(interpreter, output, index);
-  if (port == nullptr || SpaceOf(port->data) < kFirstBoundSpace) {
-    return StatusOf(InvokeReason::kNotBindable, 0, static_cast<int32_t>(index));
-  }
-  if (buffer == nullptr || size < port->bytes) {
-    return StatusOf(InvokeReason::kBoundTooSmall, static_cast<int32_t>(port->bytes),
-                    buffer != nullptr ? static_cast<int32_t>(size) : 0);
-  }
-  const uint32_t alignment =
-      port->type == MIDGE_INT64 || port->type == MIDGE_UINT64 || port->type == MIDGE_FLOAT64 ? 8
-                                                                                             : 4;
-  const auto misalignment = static_cast<int32_t>(reinterpret_cast<uintptr_t>(buffer) % alignment);
-  if (misalignment != 0) {
-    return StatusOf(InvokeReason::kBoundMisaligned, static_cast<int32_t>(alignment), misalignment);
-  }
-  interpreter.spaces_[SpaceOf(port->data)] = static_cast<uint8_t*>(buffer);
-  return kOk;
+  if (!TryEnter(interpreter.entry_)) return StatusOf(InvokeReason::kBusy);
+  if (!IsReady(interpreter)) return RefuseAndLeave(interpreter);
+  const midge_status status = BindEntered(interpreter, output, index, buffer, size);
+  Leave(interpreter.entry_);
+  return status;
 }
 
-midge_status Reset(midge_interpreter& interpreter) {
-  if (!IsReady(interpreter)) return FailureOf(interpreter);
+void Clear(midge_interpreter& interpreter) {
+  portable::FillBytes(&interpreter, 0, offsetof(midge_interpreter, entry_));
+}
+
+bool CanInvoke(const midge_interpreter& interpreter) {
+  return IsReady(interpreter) && CountUnbound(interpreter) == 0;
+}
+
+midge_status RefuseAndLeave(midge_interpreter& interpreter) {
+  const bool ready = IsReady(interpreter);
+  const midge_status status =
+      interpreter.failure_.code != MIDGE_OK
+          ? interpreter.failure_
+          : StatusOf(ready ? InvokeReason::kUnbound : InvokeReason::kNotSetUp, 0,
+                     ready ? CountUnbound(interpreter) : 0);
+  Leave(interpreter.entry_);
+  return status;
+}
+
+MIDGE_NOINLINE midge_status FaultOf(const Step& step, Outcome fault, const Call& call) {
+  midge_status status = StatusOf(ReasonOf(fault), call.needed, call.found);
+  status.subgraph = step.subgraph;
+  if (step.node != Step::kNoNode) status.node = step.node;
+  return status;
+}
+
+midge_status ResetAndLeave(midge_interpreter& interpreter) {
+  if (!IsReady(interpreter)) return RefuseAndLeave(interpreter);
   portable::FillBytes(interpreter.spaces_[kStateSpace], 0, PlanOf(interpreter).state_bytes);
   return RunUnobserved(interpreter, offsetof(PlanHeader, first_reset_step));
 }
 
+midge_status Reset(midge_interpreter& interpreter) {
+  if (!TryEnter(interpreter.entry_)) return StatusOf(InvokeReason::kBusy);
+  return ResetAndLeave(interpreter);
+}
+
 midge_status Invoke(midge_interpreter& interpreter) {
-  if (!CanInvoke(interpreter)) return WhyNotInvoke(interpreter);
+  if (!TryEnter(interpreter.entry_)) return StatusOf(InvokeReason::kBusy);
+  if (!CanInvoke(interpreter)) return RefuseAndLeave(interpreter);
   return RunUnobserved(interpreter, offsetof(PlanHeader, first_step));
 }
 
 midge_status InvokeObserved(midge_interpreter& interpreter, const midge_observer* observer) {
   if (observer == nullptr) return Invoke(interpreter);
-  if (!CanInvoke(interpreter)) return WhyNotInvoke(interpreter);
+  if (!TryEnter(interpreter.entry_)) return StatusOf(InvokeReason::kBusy);
+  if (!CanInvoke(interpreter)) return RefuseAndLeave(interpreter);
   return RunSteps<true>(interpreter, offsetof(PlanHeader, first_step), observer);
 }
 

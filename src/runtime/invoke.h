@@ -3,9 +3,13 @@
 #pragma once
 
 #include "midge/midge.h"
+#include "ops/invoke_reason.h"
 #include "ops/plan_layout.h"
+#include "runtime/entry.h"
 
 namespace midge {
+
+inline constexpr midge_status kOk = {MIDGE_OK, 0, 0, -1, -1, -1, 0, 0};
 
 midge_status Invoke(midge_interpreter& interpreter);
 midge_status InvokeObserved(midge_interpreter& interpreter, const midge_observer* observer);
@@ -18,7 +22,39 @@ inline bool IsReady(const midge_interpreter& interpreter) {
   return interpreter.spaces_[kActivationSpace] != nullptr;
 }
 
+// These are for a caller that has entered the interpreter.
+
+// Makes it as new, for a set-up.
+void Clear(midge_interpreter& interpreter);
+bool CanInvoke(const midge_interpreter& interpreter);
+// Says why it cannot invoke.
+midge_status RefuseAndLeave(midge_interpreter& interpreter);
+midge_status ResetAndLeave(midge_interpreter& interpreter);
+
+// Calls `set_up_and_leave` unless a set-up has succeeded.
+template <typename Function>
+midge_status SetUpOnce(midge_interpreter& interpreter, Function set_up_and_leave) {
+  if (Acquire(interpreter.set_up_once_) != 0) return kOk;
+  if (!TryEnter(interpreter.entry_)) return StatusOf(InvokeReason::kBusy);
+  const bool ready = IsReady(interpreter);
+  if (ready) Leave(interpreter.entry_);
+  const midge_status status = ready ? kOk : set_up_and_leave();
+  if (status.code == MIDGE_OK) Publish(interpreter.set_up_once_, 1);
+  return status;
+}
+
+midge_status FaultOf(const Step& step, Outcome fault, const Call& call);
+
+inline midge_step SeenStep(const Step& step, int32_t index) {
+  return {index, step.subgraph, step.node == Step::kNoNode ? -1 : step.node};
+}
+
 // These need an interpreter that is ready.
+
+// The offset of the step to which the plan's word at `link` leads; 0 at the end of a list.
+inline uint32_t NextStep(const midge_interpreter& interpreter, uint32_t link) {
+  return *reinterpret_cast<const uint32_t*>(interpreter.spaces_[kPlanSpace] + link);
+}
 
 inline const PlanHeader& PlanOf(const midge_interpreter& interpreter) {
   return *reinterpret_cast<const PlanHeader*>(interpreter.spaces_[kPlanSpace]);

@@ -1,5 +1,6 @@
 // A lowering from start to end: open the model, lower its graph between its ports, plan the memory.
 #include "kernels/fixed_point.h"
+#include "kernels/portable/copy.h"
 #include "runtime/lowering.h"
 #include "runtime/resolver.h"
 #include "runtime/scope.h"
@@ -76,7 +77,7 @@ MIDGE_NOINLINE bool Lowering::Open() {
   auto* header = reinterpret_cast<PlanHeader*>(arena.Allocate(
       uint32_t{sizeof(PlanHeader)} + (inputs + outputs) * uint32_t{sizeof(Port)}, 4, false));
   if (header != nullptr) {
-    header->first_step = header->first_reset_step = 0;
+    portable::FillBytes(header, 0, sizeof *header);
     header->input_count = static_cast<uint16_t>(inputs);
     header->output_count = static_cast<uint16_t>(outputs);
   }
@@ -224,6 +225,7 @@ MIDGE_NOINLINE void Lowering::Finish() {
   header.activation_bytes = activation_bytes;
   header.arena_bytes = total;
   header.bound_count = bound_count_;
+  header.plan_bytes = plan_bytes;
   interpreter.spaces_[kStateSpace] = interpreter.spaces_[kPlanSpace] + state_offset;
   interpreter.spaces_[kActivationSpace] = interpreter.spaces_[kStateSpace] + state_bytes_;
   ResolveRefs();

@@ -75,9 +75,11 @@ Buffer* Lowering::BufferOf(Ref ref) const {
   return recorded ? &arena.buffers()[OffsetOf(ref)] : nullptr;
 }
 
-void Lowering::Touch(Ref ref) {
+uint32_t Lowering::Touch(Ref ref) {
   Buffer* buffer = BufferOf(ref);
-  if (buffer != nullptr) buffer->last = Max(buffer->last, time_);
+  if (buffer == nullptr) return 0;
+  buffer->last = Max(buffer->last, time_);
+  return buffer->bytes;
 }
 
 Ref Lowering::NewState(uint32_t bytes) {
@@ -113,12 +115,15 @@ const uint8_t* Lowering::ConstantAt(Ref ref) const {
 bool Lowering::Emit(NamedKernel kernel, const void* params, const Ref* operands,
                     Node::StepSize size) {
   const uint32_t operand_bytes = size.operand_count * uint32_t{sizeof(Ref)};
-  for (uint32_t i = 0; i < size.operand_count; ++i) Touch(operands[i]);
+  constexpr uint32_t kCyclesPerByte = 8;
+  uint32_t bytes = 0;
+  for (uint32_t i = 0; i < size.operand_count; ++i) bytes += Touch(operands[i]);
+  if (unit_cycles == 0) unit_cycles = bytes * kCyclesPerByte / Max<uint32_t>(units, 1);
   const uint16_t kernel_number = arena.AddKernel(kernel.function);
   auto* step = reinterpret_cast<Step*>(
       arena.Allocate(uint32_t{sizeof(Step)} + operand_bytes + size.params_bytes, 4, false));
   if (step != nullptr) {
-    *step = {0, units, kernel_number, size.operand_count, subgraph, node};
+    *step = {0, units, unit_cycles, kernel_number, size.operand_count, subgraph, node};
     auto* tail = reinterpret_cast<uint8_t*>(step + 1);
     portable::CopyBytes(tail, operands, operand_bytes);
     portable::CopyBytes(tail + operand_bytes, params, size.params_bytes);
@@ -134,6 +139,7 @@ bool Lowering::Emit(NamedKernel kernel, const void* params, const Ref* operands,
 #endif
   if (!runs_on_reset) ++step_count;
   units = 1;
+  unit_cycles = 0;
   runs_on_reset = false;
   return AddWork(size.operand_count + 1U) && sound();
 }
@@ -154,6 +160,7 @@ bool Lowering::Evaluate(Kernel kernel, const void* params, const Ref* operands) 
   call.end = units;
   call.needed = call.found = 0;
   units = 1;
+  unit_cycles = 0;
   const Outcome outcome = kernel(call);
   return outcome == Outcome::kDone ||
          Fail(static_cast<Reason>(ReasonOf(outcome)), call.needed, call.found);

@@ -62,8 +62,8 @@ class Lowering {
   Ref NewBuffer(uint32_t bytes, Space space = kPendingSpace);
   // The record of a buffer that awaits planning, or null.
   [[nodiscard]] Buffer* BufferOf(Ref ref) const;
-  // The buffer, if it is one, must live until now.
-  void Touch(Ref ref);
+  // The buffer, if it is one, must live until now. Returns its size.
+  uint32_t Touch(Ref ref);
   Ref NewState(uint32_t bytes);
   [[nodiscard]] uint32_t state_bytes() const { return state_bytes_; }
   // State for a tensor, which each reset sets to its real value of zero.
@@ -110,6 +110,7 @@ class Lowering {
 
   // Of the next step.
   uint32_t units = 1;
+  uint32_t unit_cycles = 0;
 #if defined(MIDGE_HOST_TOOLS)
   uint64_t macs = 0;
 #endif

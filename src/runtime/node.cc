@@ -201,7 +201,11 @@ bool Node::EmitStep(NamedKernel kernel, const void* params, const Ref* operands,
                   : lowering.Emit(kernel, params, operands, size);
 }
 
-void Node::SetRange(uint32_t units) { scope_.lowering().units = units; }
+void Node::SetRange(uint32_t units, uint32_t unit_cycles) {
+  scope_.lowering().units = units;
+  scope_.lowering().unit_cycles = unit_cycles;
+}
+
 void Node::SetRunsOnReset() { scope_.lowering().runs_on_reset = true; }
 
 Bytes Node::Metadata(const char* name) const { return scope_.lowering().model.Metadata(name); }

@@ -10,6 +10,7 @@ typedef enum TfLiteStatus {
   kTfLiteApplicationError = 3,
   kTfLiteUnresolvedOps = 7,
   kTfLiteCancelled = 8,
+  kTfLiteBusy = 14, /* Midge's own: another task or an interrupt is inside; nothing changed. */
   kTfLiteAbort = 15 /* From an operator's invoke: ends the run with no message. */
 } TfLiteStatus;
 

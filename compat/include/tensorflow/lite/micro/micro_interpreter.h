@@ -59,8 +59,11 @@ struct Session {
   uint32_t tensor_record_count;
   uint32_t resource_variables;
 
+  volatile uint32_t allocating;  // An entry word.
+  volatile uint32_t allocated;
+  volatile uint32_t failed;
+
   bool owns_allocator;
-  bool failed;
 };
 
 }  // namespace tflm
@@ -113,9 +116,12 @@ class MicroInterpreter {
   MicroInterpreter& operator=(const MicroInterpreter&) = delete;
   ~MicroInterpreter();
 
-  // After a failure it may be called again, and leaves a shared allocator as it found it.
+  // It happens once. After a failure it may be called again, and leaves a shared allocator as it
+  // found it. This call, Invoke and the resets give kTfLiteBusy while another caller is inside.
   TfLiteStatus AllocateTensors();
-  TfLiteStatus initialization_status() const { return session_.failed ? kTfLiteError : kTfLiteOk; }
+  TfLiteStatus initialization_status() const {
+    return session_.failed != 0 ? kTfLiteError : kTfLiteOk;
+  }
   // Allocates first if that has not been tried.
   TfLiteStatus Invoke();
 
@@ -168,6 +174,12 @@ class MicroInterpreter {
   TfLiteStatus SetDecompressionMemory(const MicroContext::AlternateMemoryRegion* regions,
                                       size_t count);
 
+  // Midge's own, once the tensors are allocated. midge/midge.h documents them.
+  midge_status InvokeFor(midge_run& run, uint32_t cycles);
+  midge_status Cancel(midge_run& run);
+  midge_status Attach(midge_monitor* monitor);
+  midge_model AsModel();
+
  protected:
   const MicroAllocator& allocator() const { return *session_.allocator; }
   void Own(MicroAllocator* allocator) { session_.allocator = allocator; }
@@ -201,6 +213,8 @@ class MicroInterpreter {
 
   // Says why not.
   bool Usable() const;
+  midge_status WhyUnusable() const;
+  TfLiteStatus Allocate();
   TfLiteStatus ResetResourceVariables();
   TfLiteTensor* Port(bool output, size_t index);
   const flatbuffers::Vector<int32_t>& Indices(bool output) const;

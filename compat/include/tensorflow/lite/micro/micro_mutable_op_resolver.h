@@ -28,7 +28,8 @@ struct ResolverTable {
                                int version) const;
 
   Log log;
-  unsigned count;
+  uint32_t count;
+  uint32_t adding;  // An entry word.
 };
 
 }  // namespace tflm
@@ -44,7 +45,7 @@ class MicroMutableOpResolver : public MicroOpResolver {
 
  public:
   explicit MicroMutableOpResolver(ErrorReporter* reporter = nullptr)
-      : MicroOpResolver(kCapacity), table_{{MIDGE_TFLM_REPORTING, reporter}, 0} {}
+      : MicroOpResolver(kCapacity), table_{{MIDGE_TFLM_REPORTING, reporter}, 0, 0} {}
 
   const TFLMRegistration* FindOp(BuiltinOperator code) const override {
     return code == BuiltinOperator_CUSTOM ? nullptr : FindVersion(code, "", Table::kAnyVersion);

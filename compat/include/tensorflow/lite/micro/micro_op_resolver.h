@@ -16,6 +16,8 @@ struct ResolverHistory {
   unsigned capacity;
   unsigned turned_away;
   unsigned without_invoke;
+  // Set once an interpreter has allocated its tensors with it. Nothing can be added then.
+  mutable uint32_t in_use;
 };
 
 }  // namespace tflm
@@ -54,7 +56,7 @@ class MicroOpResolver {
   TF_LITE_REMOVE_VIRTUAL_DELETE
 
  protected:
-  explicit constexpr MicroOpResolver(unsigned capacity) : history_{capacity, 0, 0} {}
+  explicit constexpr MicroOpResolver(unsigned capacity) : history_{capacity, 0, 0, 0} {}
 
   const midge::tflm::CustomSupport* custom_support_ = nullptr;
   midge::tflm::ResolverHistory history_ = {};

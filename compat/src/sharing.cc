@@ -1,0 +1,60 @@
+// What a MicroInterpreter adds to TFLM's for slices, monitors and the service.
+#include "runtime/monitored_run.h"
+#include "session.h"
+
+namespace tflite {
+namespace {
+
+MicroInterpreter& InterpreterOf(const void* instance) {
+  return *static_cast<MicroInterpreter*>(const_cast<void*>(instance));
+}
+
+}  // namespace
+
+midge_status MicroInterpreter::WhyUnusable() const {
+  return Usable() ? midge::kOk : midge::StatusOf(midge::InvokeReason::kNotSetUp);
+}
+
+midge_status MicroInterpreter::InvokeFor(midge_run& run, uint32_t cycles) {
+  const midge_status status = WhyUnusable();
+  return status.code == MIDGE_OK ? midge::InvokeFor(session_.interpreter, run, cycles) : status;
+}
+
+midge_status MicroInterpreter::Cancel(midge_run& run) {
+  midge_status status = midge::Cancel(session_.interpreter, run);
+  // Nothing tells what an operator of the application's own keeps between invokes.
+  if (status.code == MIDGE_CANCELLED && status.subgraph >= 0 && session_.custom_nodes != nullptr) {
+    status.detail = 1;
+  }
+  return status;
+}
+
+midge_status MicroInterpreter::Attach(midge_monitor* monitor) {
+  const midge_status status = WhyUnusable();
+  return status.code == MIDGE_OK ? midge::AttachMonitor(session_.interpreter, *monitor) : status;
+}
+
+midge_model MicroInterpreter::AsModel() {
+  static constexpr midge_model_calls kCalls = {
+      [](void* instance, midge_run* run, uint32_t cycles) {
+        return InterpreterOf(instance).InvokeFor(*run, cycles);
+      },
+      [](void* instance, midge_run* run) { return InterpreterOf(instance).Cancel(*run); },
+      [](void* instance) {
+        MicroInterpreter& self = InterpreterOf(instance);
+        const midge_status status = self.WhyUnusable();
+        return status.code == MIDGE_OK ? midge::tflm::ResetAll(self.session_) : status;
+      },
+      [](const void* instance, size_t index) {
+        return midge::PortOf(InterpreterOf(instance).session_.interpreter, false, index);
+      },
+      [](const void* instance, size_t index) {
+        return midge::PortOf(InterpreterOf(instance).session_.interpreter, true, index);
+      },
+      [](const void* instance) {
+        return midge::LayoutOf(InterpreterOf(instance).session_.interpreter);
+      }};
+  return {&kCalls, this};
+}
+
+}  // namespace tflite

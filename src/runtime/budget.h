@@ -1,0 +1,38 @@
+#pragma once
+
+#include "kernels/fixed_point.h"
+#include "ops/plan_layout.h"
+
+namespace midge {
+
+// What is left of one call's cycles.
+class Budget {
+ public:
+  explicit Budget(uint32_t cycles) : whole_(cycles), left_(cycles) {}
+
+  // How many of a step's remaining units to run now. Every call runs at least one.
+  uint32_t Spend(const Step& step, uint32_t remaining) {
+    if (whole_ == MIDGE_NO_BUDGET) return remaining;
+    const uint32_t unit_cycles = Max<uint32_t>(step.unit_cycles, 1);
+    uint32_t units = Min(left_ / unit_cycles, remaining);
+    // Kernels work on several pixels at once, and pay for each start, so slivers are dear.
+    if (units < remaining) {
+      constexpr uint32_t kBlock = 4;
+      units = left_ < whole_ / 4 ? 0 : units < kBlock ? units : units / kBlock * kBlock;
+    }
+    if (units == 0 && fresh_) units = Min<uint32_t>(remaining, 1);
+    fresh_ = false;
+    left_ -= Min(left_, units * unit_cycles);
+    left_ -= Min(left_, kStepCycles);
+    return units;
+  }
+
+ private:
+  static constexpr uint32_t kStepCycles = 100;
+
+  uint32_t whole_;
+  uint32_t left_;
+  bool fresh_ = true;
+};
+
+}  // namespace midge

@@ -1,0 +1,38 @@
+#include "runtime/entry.h"
+
+#if defined(MIDGE_ATOMIC_SWAP)
+// The firmware's own, for where masking interrupts is not enough or not allowed.
+extern "C" uint32_t MIDGE_ATOMIC_SWAP(volatile uint32_t* word, uint32_t value);
+#endif
+
+namespace midge {
+namespace {
+
+uint32_t Swap(volatile uint32_t& word, uint32_t value) {
+#if defined(MIDGE_ATOMIC_SWAP)
+  return MIDGE_ATOMIC_SWAP(&word, value);
+#elif defined(__ARM_ARCH_6M__) || defined(__ICCARM__)
+  uint32_t mask;
+  __asm volatile("mrs %0, PRIMASK\n cpsid i" : "=r"(mask) : : "memory");
+  const uint32_t old = word;
+  word = value;
+  __asm volatile("msr PRIMASK, %0" : : "r"(mask) : "memory");
+  return old;
+#elif defined(__riscv) && !defined(__riscv_atomic)
+  // csrrci and csrs on mstatus.MIE, spelled out so that -march need not name Zicsr.
+  uintptr_t status;
+  __asm__ volatile(".insn i 0x73, 7, %0, x8, 0x300" : "=r"(status) : : "memory");
+  const uint32_t old = word;
+  word = value;
+  __asm__ volatile(".insn i 0x73, 2, x0, %0, 0x300" : : "r"(status & 8) : "memory");
+  return old;
+#else
+  return __atomic_exchange_n(&word, value, __ATOMIC_ACQUIRE);
+#endif
+}
+
+}  // namespace
+
+bool TryEnter(volatile uint32_t& entry) { return Swap(entry, kEntered) != kEntered; }
+
+}  // namespace midge
