@@ -88,6 +88,19 @@ void Exit(int status) {
   for (;;) Semihost(kExitExtended, block);
 }
 
+void Reset() {
+#ifdef __riscv
+  constexpr uintptr_t kTestDevice = 0x100000;
+  *reinterpret_cast<volatile uint32_t*>(kTestDevice) = 0x7777;
+#else
+  constexpr uintptr_t kAircr = 0xE000ED0C;
+  constexpr uint32_t kKeyAndSystemReset = 0x05FA0004;
+  asm volatile("dsb" ::: "memory");
+  *reinterpret_cast<volatile uint32_t*>(kAircr) = kKeyAndSystemReset;
+#endif
+  for (;;) asm volatile("wfi");
+}
+
 File File::ForReading(const char* name) { return File(Open(name, kModeReadBinary)); }
 File File::ForWriting(const char* name) { return File(Open(name, kModeWriteBinary)); }
 bool File::Read(void* data, size_t size) const { return Transfer(kRead, handle_, data, size); }

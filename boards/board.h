@@ -7,6 +7,7 @@
 
 // From the linker script.
 extern "C" {
+extern const uint32_t board_code_start[], board_code_end[];
 extern uint32_t board_stack_limit[], board_stack_top[];
 extern uint8_t board_free_start[], board_free_end[];  // The RAM that nothing else uses.
 }
@@ -20,6 +21,9 @@ void Print(const char* text);
 void PrintNumber(uint32_t number);
 void PrintHex(uint32_t number);
 [[noreturn]] void Exit(int status);
+
+// Resets the core and the devices. What lies in the section .noinit stays as it is.
+[[noreturn]] void Reset();
 
 // A file in the emulator's working folder. It stays open until the firmware exits.
 class File {

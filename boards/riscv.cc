@@ -20,11 +20,17 @@ __attribute__((naked, section(".vectors"))) void Reset_Handler() {
       ".option arch, +zicsr\n"
       "la sp, board_stack_top\n"
       "la tp, board_thread_data\n"
-      "la t0, 1f\n"
+      "la t0, Trap_Handler\n"
       "csrw mtvec, t0\n"
       "tail StartFirmware\n"
-      ".balign 4\n"
-      "1: la sp, board_fault_stack_top\n"
+      ".option pop");
+}
+
+// A firmware may replace it.
+__attribute__((naked, weak, aligned(4))) void Trap_Handler() {
+  asm(".option push\n"
+      ".option arch, +zicsr\n"
+      "la sp, board_fault_stack_top\n"
       "csrr a0, mepc\n"
       "csrr a1, mcause\n"
       "tail ReportFault\n"

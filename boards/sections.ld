@@ -3,7 +3,12 @@ ENTRY(Reset_Handler)
 
 SECTIONS {
   .vectors : { KEEP(*(.vectors)) } > VECTORS
-  .text : { *(.text .text.*) } > FLASH
+  .text : ALIGN(4) {
+    board_code_start = .;
+    *(.text .text.*)
+    . = ALIGN(4);
+    board_code_end = .;
+  } > FLASH
   .rodata : {
     *(.rodata .rodata.* .srodata .srodata.*)
     . = ALIGN(4);
