@@ -1,36 +1,71 @@
 cmake_minimum_required(VERSION 3.21)
-project(midge VERSION 0.1.0 LANGUAGES CXX)
 
-if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_CROSSCOMPILING)
+if(ESP_PLATFORM AND COMPONENT_DIR STREQUAL CMAKE_CURRENT_LIST_DIR)
+  include(${CMAKE_CURRENT_LIST_DIR}/cmake/esp_idf_component.cmake)
+  return()
+endif()
+
+project(midge VERSION 0.1.0 LANGUAGES NONE)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_CROSSCOMPILING AND EXISTS ${midge_SOURCE_DIR}/host)
   set(building_for_development ON)
 else()
   set(building_for_development OFF)
 endif()
 option(MIDGE_BUILD_TOOLS "Build the midge command" ${building_for_development})
 option(MIDGE_BUILD_TESTS "Build the C++ tests (needs MIDGE_BUILD_TOOLS)" OFF)
+option(MIDGE_BUILD_PYTHON "Build the Python module (needs MIDGE_BUILD_TOOLS)" OFF)
 option(MIDGE_WARNINGS_AS_ERRORS "Fail the build on a warning" OFF)
 
+include(cmake/debian_packages.cmake)
 if(PROJECT_IS_TOP_LEVEL)
+  midge_require_compiler()
   set(CMAKE_CXX_EXTENSIONS OFF)
   find_program(MIDGE_CCACHE ccache)
   if(MIDGE_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
     set(CMAKE_CXX_COMPILER_LAUNCHER ${MIDGE_CCACHE})
   endif()
 endif()
+enable_language(CXX)
 
+if(MIDGE_BUILD_PYTHON)
+  set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+endif()
+if(MIDGE_BUILD_TOOLS AND CMAKE_POSITION_INDEPENDENT_CODE)
+  # Or such code would lose its inlining.
+  add_compile_options(-fno-semantic-interposition)
+endif()
+
+include(cmake/add_model.cmake)
 include(cmake/device_library.cmake)
 midge_add_device_library(midge)
 add_library(midge::midge ALIAS midge)
 
-# TFLM's headers need the C++ library's, which some toolchains lack.
+# TFLM's headers need the C++ library's, which some toolchains lack. A firmware's toolchain may be
+# unable to link a test program.
+set(CMAKE_TRY_COMPILE_TARGET_TYPE STATIC_LIBRARY)
 include(CheckIncludeFileCXX)
 check_include_file_cxx(type_traits MIDGE_HAS_CXX_LIBRARY)
+unset(CMAKE_TRY_COMPILE_TARGET_TYPE)
 if(MIDGE_HAS_CXX_LIBRARY)
   add_subdirectory(compat)
 endif()
 
+if(NOT PROJECT_IS_TOP_LEVEL)
+  # A firmware builds only the libraries that it links.
+  set_target_properties(midge PROPERTIES EXCLUDE_FROM_ALL ON)
+  if(TARGET midge_tflm)
+    set_target_properties(midge_tflm PROPERTIES EXCLUDE_FROM_ALL ON)
+  endif()
+endif()
+
 if(MIDGE_BUILD_TOOLS)
+  include(cmake/host_dependencies.cmake)
   add_subdirectory(host)
+  include(cmake/install_sources.cmake)
+  if(MIDGE_BUILD_PYTHON)
+    add_subdirectory(python)
+  endif()
   if(MIDGE_BUILD_TESTS)
     enable_testing()
     add_subdirectory(tests)
@@ -38,6 +73,6 @@ if(MIDGE_BUILD_TOOLS)
   endif()
 endif()
 
-if(PROJECT_IS_TOP_LEVEL AND MIDGE_HAS_CXX_LIBRARY)
+if(PROJECT_IS_TOP_LEVEL AND MIDGE_HAS_CXX_LIBRARY AND EXISTS ${midge_SOURCE_DIR}/examples)
   add_subdirectory(examples)
 endif()

@@ -3,15 +3,6 @@ midge_add_device_library(midge_host_runtime)
 target_compile_definitions(midge_host_runtime PUBLIC MIDGE_HOST_TOOLS)
 target_include_directories(midge_host_runtime PUBLIC ${midge_SOURCE_DIR}/src)
 
-find_package(CLI11 REQUIRED)
-find_package(fmt REQUIRED)
-find_package(nlohmann_json REQUIRED)
-find_package(hwy REQUIRED)
-find_package(Threads REQUIRED)
-find_path(MIDGE_FLATBUFFERS_INCLUDE_DIR flatbuffers/flatbuffers.h REQUIRED)
-find_path(MIDGE_XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
-find_library(MIDGE_XXHASH_LIBRARY xxhash REQUIRED)
-
 # Deeper folders hold what the command compiles when it runs: firmware, and the meter.
 file(GLOB library_sources CONFIGURE_DEPENDS */*.cc)
 file(GLOB command_sources CONFIGURE_DEPENDS cli/*.cc)
@@ -25,23 +16,22 @@ midge_enable_warnings(midge_simd)
 
 add_library(midge_host STATIC ${library_sources})
 target_include_directories(midge_host PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-target_include_directories(midge_host SYSTEM PRIVATE ${MIDGE_XXHASH_INCLUDE_DIR}
-                           ${MIDGE_FLATBUFFERS_INCLUDE_DIR})
+target_include_directories(midge_host SYSTEM PRIVATE ${MIDGE_FLATBUFFERS_INCLUDE_DIR})
 target_link_libraries(midge_host PUBLIC midge_host_runtime fmt::fmt
-                      PRIVATE Threads::Threads midge_simd ${MIDGE_XXHASH_LIBRARY})
+                      PRIVATE Threads::Threads midge_simd midge_dependency::xxhash)
 target_compile_definitions(midge_host PUBLIC MIDGE_VERSION="${midge_VERSION}")
 midge_enable_warnings(midge_host)
 
 # What reads pictures, sound, archives and tables.
 foreach(library stb exif sndfile samplerate zip csv)
-  find_library(MIDGE_${library}_LIBRARY ${library} REQUIRED)
-  target_link_libraries(midge_host PRIVATE ${MIDGE_${library}_LIBRARY})
+  target_link_libraries(midge_host PRIVATE midge_dependency::${library})
 endforeach()
 
 # The command carries all that it cross-builds, so it needs no checkout.
 set(patterns include/*.h include/*.hpp include/*.def src/*.cc src/*.h src/*.def src/*.inc
     boards/*.cc boards/*.h boards/*.ld host/target/firmware/*.cc host/target/firmware/*.h
-    host/target/meter/*.c host/target/meter/*.h python/midge/convert/*.py)
+    host/target/meter/*.c host/target/meter/*.h python/midge/convert/*.py
+    compat/*.cc compat/*.h compat/*.def)
 list(TRANSFORM patterns PREPEND ${midge_SOURCE_DIR}/)
 file(GLOB_RECURSE embedded CONFIGURE_DEPENDS ${patterns})
 include(${midge_SOURCE_DIR}/cmake/embed_files.cmake)
@@ -56,4 +46,9 @@ midge_enable_warnings(midge_command)
 # Parsing and printing take no time to run, but long to optimise.
 target_compile_options(midge_command PRIVATE -O0)
 
-install(TARGETS midge_command)
+# A wheel has a folder for commands, which pip puts on PATH.
+if(SKBUILD)
+  install(TARGETS midge_command DESTINATION ${SKBUILD_SCRIPTS_DIR})
+else()
+  install(TARGETS midge_command)
+endif()

@@ -1,0 +1,6 @@
+# For find_package(midge): the targets midge::midge and midge::tflm, and midge_add_model.
+
+if(NOT TARGET midge::midge)
+  get_filename_component(midge_ROOT_DIR "${CMAKE_CURRENT_LIST_DIR}" DIRECTORY)
+  add_subdirectory("${midge_ROOT_DIR}" "${CMAKE_BINARY_DIR}/midge_library")
+endif()

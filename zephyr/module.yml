@@ -1,0 +1,4 @@
+name: midge
+build:
+  cmake: zephyr
+  kconfig: zephyr/Kconfig
