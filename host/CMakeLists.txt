@@ -18,7 +18,8 @@ add_library(midge_host STATIC ${library_sources})
 target_include_directories(midge_host PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_include_directories(midge_host SYSTEM PRIVATE ${MIDGE_FLATBUFFERS_INCLUDE_DIR})
 target_link_libraries(midge_host PUBLIC midge_host_runtime fmt::fmt
-                      PRIVATE Threads::Threads midge_simd midge_dependency::xxhash)
+                      PRIVATE Threads::Threads midge_simd midge_dependency::xxhash
+                      nlohmann_json::nlohmann_json)
 target_compile_definitions(midge_host PUBLIC MIDGE_VERSION="${midge_VERSION}")
 midge_enable_warnings(midge_host)
 
@@ -41,7 +42,7 @@ add_executable(midge_command ${command_sources})
 set_target_properties(midge_command PROPERTIES OUTPUT_NAME midge
                       RUNTIME_OUTPUT_DIRECTORY ${midge_BINARY_DIR})
 
-target_link_libraries(midge_command PRIVATE midge_host CLI11::CLI11 nlohmann_json::nlohmann_json)
+target_link_libraries(midge_command PRIVATE midge_host CLI11::CLI11)
 midge_enable_warnings(midge_command)
 # Parsing and printing take no time to run, but long to optimise.
 target_compile_options(midge_command PRIVATE -O0)

@@ -104,7 +104,8 @@ void FactRecorder::OnStep(const RecordedStep& step) {
   for (uint32_t i = 0; i < step.operand_count; ++i) {
     if (IsBuffer(step.operands[i])) first_node_.emplace(OffsetOf(step.operands[i]), place);
   }
-  if (!step.runs_on_reset) steps_.push_back({place, {StepFacts::kNoNode, step.kernel, step.macs}});
+  if (step.runs_on_reset) return;
+  steps_.push_back({place, {StepFacts::kNoNode, step.kernel, step.macs, step.time}});
 }
 
 void FactRecorder::OnBuffer(const RecordedBuffer& buffer) { buffers_.push_back(buffer); }

@@ -34,6 +34,7 @@ struct StepFacts {
   size_t node = kNoNode;  // Into ModelFacts::nodes.
   std::string kernel;
   uint64_t macs = 0;
+  uint32_t time = 0;  // As BufferFacts counts it.
 };
 
 // A piece of the activations.

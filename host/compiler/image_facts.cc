@@ -14,7 +14,7 @@ void DescribeImage(const Image& image, ModelFacts& facts) {
   for (const ImageStep& step : image.steps) {
     const auto node = node_at.find({step.step.subgraph, step.step.node});
     facts.steps.push_back({node != node_at.end() ? node->second : StepFacts::kNoNode,
-                           image.kernels[step.step.kernel].name, step.macs});
+                           image.kernels[step.step.kernel].name, step.macs, step.time});
     if (node == node_at.end()) continue;
     use_at[step.time] = fmt::format("node {} ({})", step.step.node, facts.nodes[node->second].name);
   }

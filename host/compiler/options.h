@@ -2,6 +2,8 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
+#include <vector>
 
 #include "ops/target.h"
 
@@ -16,5 +18,9 @@ struct CompileOptions {
   // Take an unknown custom operator for a function that the user supplies.
   bool accept_custom = false;
 };
+
+// The values of --optimize.
+std::vector<std::string> GoalNames();
+Goal GoalNamed(const std::string& name);
 
 }  // namespace midge::host

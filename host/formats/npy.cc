@@ -190,11 +190,12 @@ Array DecodeNpy(std::string_view file, std::string_view name) {
 std::string EncodeNpy(const Array& array) {
   constexpr size_t kHeaderOffset = kLengthOffset + 2, kAlignment = 64;
   std::string header =
-      fmt::format("{{'descr': '{}{}{}', 'fortran_order': False, 'shape': {}, }}",
+      fmt::format("{{'descr': '{}{}{}', 'fortran_order': False, 'shape': {},  ",
                   array.dtype.size == 1 ? '|' : '<', static_cast<char>(array.dtype.kind),
                   array.dtype.size, TupleText(array.shape));
-  header.append(kAlignment - 1 - (kHeaderOffset + header.size()) % kAlignment, ' ');
-  header += '\n';
+  // NumPy pads after the brace. Padding before it is how Midge knows its own files.
+  header.append(kAlignment - 1 - (kHeaderOffset + header.size() + 1) % kAlignment, ' ');
+  header += "}\n";
 
   std::string file(kMagic);
   file += {1, 0, static_cast<char>(header.size() & 0xff), static_cast<char>(header.size() >> 8)};

@@ -99,7 +99,7 @@ std::vector<std::string> OutputPaths(const ModelFacts& model, const std::string&
 }
 
 void WriteOutputs(const ModelFacts& model, const Feed& feed, std::string_view bytes,
-                  const std::string& folder) {
+                  const std::string& folder, const OutputFiles& destination) {
   const size_t stride = TotalBytes(model.outputs);
   const std::vector<std::string> paths = OutputPaths(model, folder);
   std::vector<std::string> contents;
@@ -115,7 +115,7 @@ void WriteOutputs(const ModelFacts& model, const Feed& feed, std::string_view by
 
   std::vector<FileToWrite> files;
   for (size_t k = 0; k < paths.size(); ++k) files.push_back({paths[k], contents[k]});
-  WriteFiles(files);
+  destination.Write(files);
 }
 
 Extents OutputShape(const PortFacts& output, const Feed& feed) {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "analysis/model_facts.h"
+#include "support/output_files.h"
 
 namespace midge::host {
 
@@ -22,7 +23,7 @@ std::vector<std::string> OutputPaths(const ModelFacts& model, const std::string&
 
 // `bytes` holds, for each step, each output in turn.
 void WriteOutputs(const ModelFacts& model, const Feed& feed, std::string_view bytes,
-                  const std::string& folder);
+                  const std::string& folder, const OutputFiles& destination);
 
 Extents OutputShape(const PortFacts& output, const Feed& feed);
 size_t TotalBytes(const std::vector<PortFacts>& ports);

@@ -42,7 +42,7 @@ struct Case {
   }
 
   void WriteSuccess(std::string_view outputs) const {
-    WriteOutputs(model.facts(), feed, outputs, folder);
+    WriteOutputs(model.facts(), feed, outputs, folder, {{}, true});
     std::string text = fmt::format("ok {}", model.facts().arena_bytes);
     for (const StepFacts& step : model.facts().steps) text += "\n" + step.kernel;
     WriteFile(folder + "/result.txt", text);
@@ -57,12 +57,7 @@ void RunCases(const Platform& platform, const Words& words) {
   SetUpOptions options;
   options.isa = FindPlatform(words.at(1)).isa;
   options.arena_fill = static_cast<uint8_t>(std::stoi(words.at(2)));
-
-  const std::map<std::string, Goal> goals = {{"balanced", Goal::kBalanced},
-                                             {"speed", Goal::kSpeed},
-                                             {"ram", Goal::kRam},
-                                             {"flash", Goal::kFlash}};
-  if (!words.at(3).empty()) options.compile.emplace().goal = goals.at(words[3]);
+  if (!words.at(3).empty()) options.compile.emplace().goal = GoalNamed(words[3]);
 
   std::deque<Case> waiting;
   std::vector<Job> jobs;

@@ -1,23 +1,29 @@
 import re
 import subprocess
+from pathlib import Path
 
 from support.paths import MIDGE, ROOT
 from tools import operator_page
+
+OPTION = r"--[a-z][a-z0-9-]*"
 
 
 def test_operator_page_is_current():
     assert operator_page.PAGE.read_text() == operator_page.render(), "run `make docs`"
 
 
-def test_cli_page_has_every_command_and_option():
-    def help_of(*command):
-        return subprocess.check_output([MIDGE, *command, "--help"], text=True)
+def help_of(*command):
+    return subprocess.check_output([MIDGE, *command, "--help"], text=True)
 
-    page = (ROOT / "docs" / "cli.md").read_text()
-    commands = re.findall(r"^  (\w+) ", help_of().partition("Subcommands:")[2], re.M)
+
+def test_every_command_has_an_example_and_is_in_the_docs_with_its_options():
+    overview = (ROOT / "docs" / "cli.md").read_text()
+    named = set(re.findall(OPTION, "\n".join(map(Path.read_text, (ROOT / "docs").glob("*.md")))))
+    listing = help_of().partition("Subcommands:")[2].partition("Example:")[0]
+    commands = re.findall(r"^  (\w+) ", listing, re.M)
     assert "run" in commands
     for command in commands:
-        assert f"midge {command}" in page
-        assert [
-            name for name in re.findall(r"--[a-z-]+", help_of(command)) if name not in page
-        ] == []
+        options, _, example = help_of(command).partition("Example:")
+        assert f"midge {command} " in example
+        assert f"midge {command}" in overview
+        assert set(re.findall(OPTION, options)) <= named, f"of midge {command}"

@@ -1,0 +1,153 @@
+#include <fmt/core.h>
+
+#include "cli/model_options.h"
+#include "cli/printing.h"
+#include "run/device_bench.h"
+#include "run/emit_self_test.h"
+#include "run/feed.h"
+#include "run/on_host.h"
+#include "support/output_files.h"
+#include "support/text.h"
+
+namespace midge::host {
+namespace {
+
+std::string UnitOf(const Cost& cost) {
+  return cost.cycles ? "cycles" : cost.instructions ? "instructions" : "ns";
+}
+
+std::string CostText(const Cost& cost) {
+  if (!cost.instructions) return "ns, the best of several";
+  if (!cost.cycles) return "instructions (this core has no cycle model)";
+  return fmt::format("modelled cycles, {} instructions", Grouped(*cost.instructions));
+}
+
+std::string OperatorTable(const std::vector<OperatorCost>& operators, const Benchmark& benchmark,
+                          const std::string& target) {
+  std::vector<TextRow> rows = {{"node", "operator", "inputs", "output", "kernel",
+                                UnitOf(benchmark.invoke), "share", "per MAC"}};
+  bool any_fallback = false;
+  for (const OperatorCost& row : operators) {
+    any_fallback |= row.fallback;
+    rows.push_back({NodeNumber(*row.node), row.node->name, ShapesText(row.node->input_shapes),
+                    ShapesText(row.node->output_shapes), row.kernel.empty() ? "none" : row.kernel,
+                    Grouped(row.cost.Amount()), Percent(row.share),
+                    row.macs ? fmt::format("{:.2f}", Ratio(row.cost.Amount(), row.macs)) : "",
+                    row.fallback ? "!" : ""});
+  }
+  std::string table = TextTable("><<<<>>><", rows);
+  if (any_fallback) {
+    table += fmt::format("! A heavy layer that fell back to a portable kernel on {}.\n", target);
+  }
+  return table;
+}
+
+std::string TotalsTable(const PreparedModel& model, const Benchmark& benchmark) {
+  std::vector<TextRow> totals = {
+      {"invoke", Grouped(benchmark.invoke.Amount()), CostText(benchmark.invoke)}};
+  if (benchmark.init.instructions) {
+    totals.push_back({"set-up", Grouped(benchmark.init.Amount()), CostText(benchmark.init)});
+  }
+  totals.push_back({"arena", Grouped(model.facts().arena_bytes), "bytes"});
+  if (benchmark.stack_bytes) totals.push_back({"stack", Grouped(*benchmark.stack_bytes), "bytes"});
+  if (benchmark.code_bytes) totals.push_back({"code", Grouped(*benchmark.code_bytes), "bytes"});
+  totals.push_back({"model", Grouped(model.model_bytes()), "bytes"});
+  return TextTable("<><", totals);
+}
+
+JsonObject OperatorJson(const OperatorCost& row) {
+  const bool has_ratio = row.cost.cycles && row.macs > 0;
+  return {{"subgraph", row.node->subgraph},
+          {"node", row.node->index},
+          {"name", row.node->name},
+          {"input_shapes", row.node->input_shapes},
+          {"output_shapes", row.node->output_shapes},
+          {"kernel", row.kernel},
+          {"cycles", row.cost.cycles},
+          {"instructions", row.cost.instructions},
+          {"nanoseconds", row.cost.nanoseconds},
+          {"share", row.share},
+          {"macs", row.macs},
+          {"cycles_per_mac", has_ratio ? Json(Ratio(*row.cost.cycles, row.macs)) : Json()},
+          {"fallback", row.fallback}};
+}
+
+JsonObject BenchmarkJson(const std::vector<OperatorCost>& operators, const Benchmark& benchmark) {
+  JsonList rows;
+  for (const OperatorCost& row : operators) rows.emplace_back(OperatorJson(row));
+  return {{"invoke_cycles", benchmark.invoke.cycles},
+          {"invoke_instructions", benchmark.invoke.instructions},
+          {"invoke_nanoseconds", benchmark.invoke.nanoseconds},
+          {"init_cycles", benchmark.init.cycles},
+          {"init_instructions", benchmark.init.instructions},
+          {"stack_bytes", benchmark.stack_bytes},
+          {"code_bytes", benchmark.code_bytes},
+          {"operators", rows}};
+}
+
+class BenchCommand : public Subcommand {
+ public:
+  BenchCommand()
+      : Subcommand("bench", "Measure cycles per operator, RAM, stack and flash",
+                   "midge bench model.tflite --target cortex-m4 --mode compile") {
+    options_.AddTo(*this);
+    Add("--save-firmware", &firmware_path_, "Keep the measured firmware").Path("ELF");
+    Add("--emit", &self_test_folder_, "Also write a self-test for any board").Path("DIR");
+    Add("--input", &inputs_, "A .npy or raw file for each input, in order").ValueName("FILE");
+    options_.AddInvokeOptions(*this);
+    AddForceFlag(*this, force_);
+    AddRule([this] {
+      if (!options_.platform().emulated() && !firmware_path_.empty()) {
+        throw UsageError("--save-firmware needs an emulated --target, such as cortex-m4");
+      }
+    });
+  }
+
+  Outcome Run() override {
+    const Platform& platform = options_.platform();
+    PreparedModel model = options_.Prepare();
+    std::string inputs;
+    if (!inputs_.empty()) {
+      inputs = ReadFeed(model.facts(), inputs_).bytes;
+      inputs.resize(TotalBytes(model.facts().inputs));
+    }
+    OutputFiles destination = {inputs_, force_};
+    destination.inputs.push_back(options_.path);
+    destination.RequireReplaceable(firmware_path_);
+
+    std::map<std::string, std::string> self_test;
+    if (!self_test_folder_.empty()) self_test = EmitSelfTest(platform, model, inputs);
+    std::vector<FileToWrite> writes = InFolder(self_test_folder_, self_test);
+    for (const FileToWrite& file : writes) destination.RequireReplaceable(file.path);
+
+    if (!platform.emulated()) model.UseSimdKernels();
+    const Benchmark benchmark =
+        platform.emulated() ? BenchOnDevice(platform, options_.ToDeviceOptions(), model, inputs)
+                            : BenchOnHost(model, inputs);
+    const std::string firmware = WithMark(benchmark.firmware);
+    if (!firmware_path_.empty()) writes.push_back({firmware_path_, firmware});
+    destination.Write(writes);
+
+    const std::vector<OperatorCost> operators =
+        CostPerOperator(model.facts(), benchmark, platform.isa != Isa::kPortable);
+    if (options_.json) {
+      PrintJson(options_.JsonHeader(model) + BenchmarkJson(operators, benchmark));
+    } else {
+      PrintText(OperatorTable(operators, benchmark, options_.target) + "\n" +
+                TotalsTable(model, benchmark));
+    }
+    return Outcome::kDone;
+  }
+
+ private:
+  ModelOptions options_;
+  std::vector<std::string> inputs_;
+  std::string firmware_path_;
+  std::string self_test_folder_;
+  bool force_ = false;
+};
+
+const Registration kBench(Make<BenchCommand>);
+
+}  // namespace
+}  // namespace midge::host

@@ -1,0 +1,79 @@
+#include <fmt/core.h>
+
+#include "cli/model_options.h"
+#include "cli/printing.h"
+#include "compiler/emit.h"
+#include "support/output_files.h"
+#include "support/text.h"
+
+namespace midge::host {
+namespace {
+
+class CompileCommand : public Subcommand {
+ public:
+  CompileCommand()
+      : Subcommand("compile", "Write a model as stand-alone C++ sources with a C header",
+                   "midge compile kws.tflite --target cortex-m4 -o firmware/kws") {
+    options_.mode = "compile";
+    options_.accept_custom = true;
+    AddRule([this] {
+      if (!options_.compiled()) throw UsageError("midge compile has no other --mode than compile");
+    });
+    options_.AddTo(*this);
+    Add("-o,--output-dir", &folder_, "The folder to write").Path("DIR").Required();
+    Add("--name", &name_,
+        "What the files and functions are called; by default the model's file name")
+        .Check(FaultOfName);
+    Add("--tflm-api", &tflm_api_,
+        "Also write NAME_model_data.h, for code that uses tflite::MicroInterpreter");
+    AddForceFlag(*this, force_);
+    options_.AddLoopLimit(*this);
+  }
+
+  Outcome Run() override {
+    const PreparedModel model = options_.Prepare();
+    const CompiledSource source = {name_.empty() ? NameForFile(options_.path) : name_,
+                                   options_.target, *model.image(), model.facts()};
+    Files files = EmitFolder(source, SourceTree::Embedded());
+    if (tflm_api_) files.merge(EmitTflmApi(source, model.file()));
+    OutputFiles{{options_.path}, force_}.Write(InFolder(folder_, files));
+
+    std::vector<std::string> user_functions;
+    for (const auto& [kernel, function] : UserFunctionsOf(source)) {
+      user_functions.push_back(function.symbol);
+    }
+    if (options_.json) {
+      PrintJson(options_.JsonHeader(model) + JsonObject{{"folder", folder_},
+                                                        {"name", source.name},
+                                                        {"user_functions", user_functions}});
+    } else {
+      PrintText(Text(model, source.name, user_functions));
+    }
+    return Outcome::kDone;
+  }
+
+ private:
+  std::string Text(const PreparedModel& model, const std::string& name,
+                   const std::vector<std::string>& user_functions) const {
+    std::string text = fmt::format("Wrote {}.h and its sources for {} to {}.\n\n", name,
+                                   options_.target, Printable(folder_));
+    text += TextTable("<><", {{"arena", Grouped(model.facts().arena_bytes), "bytes"},
+                              {"weights", Grouped(model.model_bytes()), "bytes"}});
+    for (const std::string& function : user_functions) {
+      text += fmt::format(
+          "\nA custom operator needs you to define {}(), which the header declares.\n", function);
+    }
+    return text;
+  }
+
+  ModelOptions options_;
+  std::string folder_;
+  std::string name_;
+  bool tflm_api_ = false;
+  bool force_ = false;
+};
+
+const Registration kCompile(Make<CompileCommand>);
+
+}  // namespace
+}  // namespace midge::host

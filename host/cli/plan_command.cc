@@ -1,0 +1,75 @@
+#include <fmt/core.h>
+
+#include "cli/model_options.h"
+#include "cli/printing.h"
+#include "support/text.h"
+
+namespace midge::host {
+namespace {
+
+std::string PlanText(const ModelFacts& facts, const std::string& target) {
+  std::vector<TextRow> buffers = {{"offset", "bytes", "lives", "buffer"}};
+  for (const BufferFacts& buffer : facts.buffers) {
+    buffers.push_back({Grouped(buffer.offset), Grouped(buffer.bytes),
+                       fmt::format("{}-{}", buffer.first_time, buffer.last_time), buffer.use});
+  }
+
+  const ArenaParts& parts = facts.arena_parts;
+  const auto part = [&](const char* name, size_t bytes, const std::string& meaning) {
+    return TextRow{name, Grouped(bytes), Percent(Ratio(bytes, facts.arena_bytes)), meaning};
+  };
+  return TextTable(">>><", buffers) + "\n" +
+         TextTable("<>><",
+                   {part("activations", parts.activations, "the buffers above"),
+                    part("state", parts.state, "kept from one invoke to the next"),
+                    part("tables", parts.tables, "multipliers, look-up tables, folded constants"),
+                    part("steps", parts.steps, "each kernel call's operands and parameters"),
+                    part("other", parts.other, "headers, padding, and what only set-up needs"),
+                    part("arena", facts.arena_bytes, "bytes on " + target)});
+}
+
+JsonObject PlanJson(const ModelFacts& facts) {
+  JsonList buffers;
+  for (const BufferFacts& buffer : facts.buffers) {
+    buffers.emplace_back(JsonObject{{"offset", buffer.offset},
+                                    {"bytes", buffer.bytes},
+                                    {"first_time", buffer.first_time},
+                                    {"last_time", buffer.last_time},
+                                    {"use", buffer.use}});
+  }
+  const ArenaParts& parts = facts.arena_parts;
+  return {{"parts", JsonObject{{"activations", parts.activations},
+                               {"state", parts.state},
+                               {"tables", parts.tables},
+                               {"steps", parts.steps},
+                               {"other", parts.other}}},
+          {"buffers", buffers}};
+}
+
+class PlanCommand : public Subcommand {
+ public:
+  PlanCommand()
+      : Subcommand("plan", "Show where each byte of the arena goes",
+                   "midge plan model.tflite --target cortex-m4") {
+    options_.accept_custom = true;
+    options_.AddTo(*this);
+  }
+
+  Outcome Run() override {
+    const PreparedModel model = options_.Prepare();
+    if (options_.json) {
+      PrintJson(options_.JsonHeader(model) + PlanJson(model.facts()));
+    } else {
+      PrintText(PlanText(model.facts(), options_.target));
+    }
+    return Outcome::kDone;
+  }
+
+ private:
+  ModelOptions options_;
+};
+
+const Registration kPlan(Make<PlanCommand>);
+
+}  // namespace
+}  // namespace midge::host

@@ -1,0 +1,33 @@
+// What the results of several commands have in common.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "analysis/model_facts.h"
+#include "cli/text_table.h"
+#include "support/json.h"
+
+namespace midge::host {
+
+// To standard output.
+void PrintText(const std::string& text);
+void PrintJson(const Json& json);
+
+double Ratio(uint64_t part, uint64_t whole);  // Zero if the whole is.
+std::string Percent(double share);
+
+// "1x28x28x1, 16x3x3x1". The first two tell a layer: its input, and its filter or other operand.
+std::string ShapesText(const std::vector<Extents>& shapes);
+// "7", or "2.7" in subgraph 2.
+std::string NodeNumber(const NodeFacts& node);
+// "scale 0.5, zero point -3", or nothing.
+std::string Quantization(const PortFacts& port);
+
+// A row for each input and output.
+std::string PortTable(const ModelFacts& model);
+JsonObject PortJson(const PortFacts& port);
+JsonList PortsJson(const std::vector<PortFacts>& ports);
+
+}  // namespace midge::host

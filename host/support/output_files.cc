@@ -1,0 +1,70 @@
+#include "support/output_files.h"
+
+#include <filesystem>
+
+#include "support/failure.h"
+#include "support/text.h"
+
+namespace midge::host {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool MidgeWrote(std::string_view content) {
+  if (StartsWith(content, "\x93NUMPY")) {
+    // The bytes before the brace hold the header's length, which may read as a newline.
+    const size_t end = content.find('\n', content.find("{'"));
+    return end != std::string_view::npos && EndsWith(content.substr(0, end), "  }");
+  }
+  return content.substr(0, content.find('\n')).find(kOwnFileMark) != std::string_view::npos ||
+         EndsWith(content, WithMark(""));
+}
+
+void RequireNotAnInput(const std::string& path, const std::vector<std::string>& inputs) {
+  for (const std::string& input : inputs) {
+    if (SameFile(path, input)) {
+      Fail("writing {} would replace {}, which this command reads. Choose another place.", path,
+           input);
+    }
+  }
+}
+
+// Nothing is lost by replacing an empty file, such as mktemp leaves, or one that would not change.
+void RequireOwnOrAbsent(const std::string& path, std::string_view new_content) {
+  std::error_code error;
+  if (!fs::is_regular_file(path, error)) return;
+  if (fs::file_size(path, error) <= kMaxBytes) {
+    const std::string content = ReadFile(path);
+    if (content.empty() || content == new_content || MidgeWrote(content)) return;
+  }
+  Fail("{} exists, and midge did not write it. Choose another place, or pass --force.", path);
+}
+
+}  // namespace
+
+std::string WithMark(std::string binary) {
+  return std::move(binary) + fmt::format("\n{}.\n", kOwnFileMark);
+}
+
+void OutputFiles::RequireReplaceable(const std::string& path) const {
+  RequireNotAnInput(path, inputs);
+  if (!force) RequireOwnOrAbsent(path, "");
+}
+
+void OutputFiles::Write(const std::vector<FileToWrite>& files) const {
+  for (const FileToWrite& file : files) {
+    RequireNotAnInput(file.path, inputs);
+    if (!force) RequireOwnOrAbsent(file.path, file.content);
+  }
+  WriteFiles(files);
+}
+
+std::vector<FileToWrite> InFolder(const std::string& folder,
+                                  const std::map<std::string, std::string>& files) {
+  std::vector<FileToWrite> writes;
+  writes.reserve(files.size());
+  for (const auto& [name, content] : files) writes.push_back({fs::path(folder) / name, content});
+  return writes;
+}
+
+}  // namespace midge::host
