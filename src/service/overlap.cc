@@ -1,0 +1,55 @@
+#include "service/overlap.h"
+
+#include "service/problem.h"
+
+namespace midge::service {
+namespace {
+
+bool Meet(const midge_span& a, const midge_span& b) {
+  const auto a_start = reinterpret_cast<uintptr_t>(a.start);
+  const auto b_start = reinterpret_cast<uintptr_t>(b.start);
+  return a.bytes != 0 && b.bytes != 0 &&
+         (a_start - b_start < b.bytes || b_start - a_start < a.bytes);
+}
+
+bool MeetsActivations(const midge_span& span, const midge_layout& layout) {
+  for (const midge_span& region : layout.regions) {
+    if (Meet(span, region)) return true;
+  }
+  return Meet(span, layout.activations);
+}
+
+bool Overwrites(const midge_layout& writer, const midge_layout& other) {
+  // A compiled model's plan is constant, and all of its instances share it.
+  const bool writes_plan = writer.source_crc == 0;
+  const midge_span* const lasting[] = {&other.model, &other.plan, &other.state};
+  for (const midge_span* span : lasting) {
+    if (MeetsActivations(*span, writer) || Meet(*span, writer.state) ||
+        (writes_plan && Meet(*span, writer.plan))) {
+      return true;
+    }
+  }
+  return false;
+}
+
+}  // namespace
+
+Overlap OverlapOf(const midge_model& a, const midge_model& b) {
+  const midge_layout first = a.calls->layout(a.instance), second = b.calls->layout(b.instance);
+  if (a.instance == b.instance || Overwrites(first, second) || Overwrites(second, first)) {
+    return Overlap::kLasting;
+  }
+  for (const midge_span& region : first.regions) {
+    if (MeetsActivations(region, second)) return Overlap::kActivations;
+  }
+  return MeetsActivations(first.activations, second) ? Overlap::kActivations : Overlap::kNone;
+}
+
+midge_status CheckSetUp(const midge_model& model) {
+  if (model.calls == nullptr) return StatusOf(Problem::kNoModel);
+  if (model.calls->layout(model.instance).plan.bytes != 0) return Success();
+  const midge_status failure = model.calls->reset(model.instance);
+  return Failed(failure) ? failure : StatusOf(Problem::kNoModel);
+}
+
+}  // namespace midge::service
