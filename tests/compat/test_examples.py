@@ -1,14 +1,12 @@
 """The examples, on the host and under QEMU."""
 
-import fcntl
 import re
 import subprocess
 
 import pytest
 
-from support.builds import build_sanitized
+from support.builds import build_in_preset, build_sanitized
 from support.emulator import Firmware, run_program
-from support.paths import BUILD, ROOT
 
 
 @pytest.fixture(params=["host", "cortex-m4"])
@@ -17,12 +15,7 @@ def run(request, tmp_path):
         return subprocess.run([build_sanitized(f"examples/{name}")], capture_output=True, text=True)
 
     def on_board(name):
-        folder = BUILD / request.param
-        folder.mkdir(exist_ok=True)
-        with (folder / "tests.lock").open("w") as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)
-            subprocess.run(["cmake", "--preset", request.param], cwd=ROOT, check=True)
-            subprocess.run(["cmake", "--build", folder, "--target", name], check=True)
+        folder = build_in_preset(request.param, name)
         return run_program(Firmware(folder / "examples" / name, request.param, 0), tmp_path)
 
     def printed_by(name):
