@@ -1,4 +1,4 @@
-"""`midge arduino`, and a sketch built by Arduino's builder on a small core for the emulated board."""
+"""`midge arduino`, and a sketch built by Arduino's builder on a core for the emulated board."""
 
 import re
 import subprocess

@@ -1,4 +1,4 @@
-"""What pip installs works with no checkout. With ccache, these reuse the release build's objects."""
+"""What pip installs works with no checkout. With ccache, it reuses the release build."""
 
 import json
 import os

@@ -1,4 +1,4 @@
-"""A user's firmware: a project of its own that runs one model, named `net`, on an emulated board."""
+"""A user's firmware: a project that runs one model, named `net`, on an emulated board."""
 
 import shutil
 import subprocess
@@ -83,7 +83,7 @@ def copy_board(folder: Path) -> None:
 
 
 def outputs_of(elf: Path, inputs: Sequence[Array], like: Sequence[Array]) -> list[Array]:
-    """Runs a firmware of APPLICATION. Arrays have a leading axis of steps; `like` gives the form."""
+    """Runs a firmware of APPLICATION. Arrays have a leading axis of steps, as has `like`."""
     steps = range(len(inputs[0]))
     (elf.parent / "inputs").write_bytes(b"".join(x[k].tobytes() for k in steps for x in inputs))
     run = run_program(Firmware(elf, "cortex-m4", 0), elf.parent)

@@ -51,11 +51,11 @@ inline const char* const* EnumNamesBuiltinOperator() {
   return kNames;
 }
 
-// Each takes the field's position in its table.
+// Each takes the field's position in its table. Arduino's cores define macros named min and max.
 #define MIDGE_SCALAR(position, Type, name, absent) \
   Type name() const { return static_cast<Type>(GetField<Type>(4 + 2 * (position), absent)); }
 #define MIDGE_CHILD(position, Type, name) \
-  const Type* name() const { return GetPointer<const Type*>(4 + 2 * (position)); }
+  const Type*(name)() const { return GetPointer<const Type*>(4 + 2 * (position)); }
 #define MIDGE_STRING(position, name) MIDGE_CHILD(position, flatbuffers::String, name)
 #define MIDGE_ARRAY(position, Type, name) MIDGE_CHILD(position, flatbuffers::Vector<Type>, name)
 #define MIDGE_TABLES(position, Type, name) MIDGE_ARRAY(position, flatbuffers::Offset<Type>, name)
