@@ -53,10 +53,7 @@ extern "C" midge_status {name}_init({name}_instance* instance, void* arena, size
 
 extern "C" midge_status {name}_init_once({name}_instance* instance, void* arena,
     size_t arena_size) {{
-  midge_interpreter& state = StateOf(instance);
-  return SetUpOnce(state, [&] {{
-    return AttachAndLeave(state, kPlan.header, {name}_weights, {{arena, arena_size}}, nullptr);
-  }});
+  return AttachOnce(StateOf(instance), kPlan.header, {name}_weights, {{arena, arena_size}});
 }}
 
 extern "C" midge_status {name}_init_shared({name}_instance* instance,

@@ -26,6 +26,7 @@ bool PrepareTable(Node& node) {
   Ref ref = Ref::kAbsent;
   auto* table = node.NewTable<uint8_t>(portable::kTableBytes, ref);
   if (table != nullptr) std::copy(entries.begin(), entries.end(), table);
+  node.SetRange(portable::LookUpBlocks(input.count));
   return node.Emit(MIDGE_KERNEL(portable::LookUp), portable::MapParams{input.count}, input, output,
                    ref);
 }

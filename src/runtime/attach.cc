@@ -18,11 +18,8 @@ bool Holds(Memory memory, uint32_t needed, midge_status& failure) {
 
 uint8_t* Writable(const void* memory) { return static_cast<uint8_t*>(const_cast<void*>(memory)); }
 
-}  // namespace
-
-midge_status AttachAndLeave(midge_interpreter& interpreter, const PlanHeader& plan,
-                            const void* weights, Memory arena, const Memory* state) {
-  Clear(interpreter);
+MIDGE_INLINE void Place(midge_interpreter& interpreter, const PlanHeader& plan, const void* weights,
+                        Memory arena, const Memory* state) {
   const uint32_t state_in_arena = state != nullptr ? 0 : plan.state_bytes;
   if (Holds(arena, state_in_arena + plan.activation_bytes, interpreter.failure_) &&
       (state == nullptr || Holds(*state, plan.state_bytes, interpreter.failure_))) {
@@ -34,13 +31,40 @@ midge_status AttachAndLeave(midge_interpreter& interpreter, const PlanHeader& pl
     spaces[kActivationSpace] =
         arena.start != nullptr ? Writable(arena.start) + state_in_arena : Writable(&plan);
   }
-  return ResetAndLeave(interpreter);
 }
+
+}  // namespace
 
 midge_status Attach(midge_interpreter& interpreter, const PlanHeader& plan, const void* weights,
                     Memory arena, const Memory* state) {
   if (!TryEnter(interpreter.entry_)) return StatusOf(InvokeReason::kBusy);
-  return AttachAndLeave(interpreter, plan, weights, arena, state);
+  Clear(interpreter);
+  Place(interpreter, plan, weights, arena, state);
+  return ResetAndLeave(interpreter);
+}
+
+midge_status AttachOnce(midge_interpreter& interpreter, const PlanHeader& plan, const void* weights,
+                        Memory arena) {
+  return SetUpOnce(interpreter, [&] {
+    Clear(interpreter);
+    Place(interpreter, plan, weights, arena, nullptr);
+    return ResetAndLeave(interpreter);
+  });
+}
+
+midge_status AttachRegions(midge_interpreter& interpreter, const PlanHeader& plan,
+                           const void* weights, Memory arena, const midge_span* regions) {
+  if (!TryEnter(interpreter.entry_)) return StatusOf(InvokeReason::kBusy);
+  Clear(interpreter);
+  const auto& table = *reinterpret_cast<const RegionTable*>(Writable(&plan) + plan.regions);
+  for (uint32_t i = 0; i < table.count; ++i) {
+    if (!Holds({regions[i].start, regions[i].bytes}, table.bytes[i], interpreter.failure_)) {
+      return RefuseAndLeave(interpreter);
+    }
+    interpreter.spaces_[RegionSpace(i)] = Writable(regions[i].start);
+  }
+  Place(interpreter, plan, weights, arena, nullptr);
+  return ResetAndLeave(interpreter);
 }
 
 }  // namespace midge

@@ -14,8 +14,12 @@ struct Memory {
 midge_status Attach(midge_interpreter& interpreter, const PlanHeader& plan, const void* weights,
                     Memory arena, const Memory* state = nullptr);
 
-// The same for a caller that has entered the interpreter.
-midge_status AttachAndLeave(midge_interpreter& interpreter, const PlanHeader& plan,
-                            const void* weights, Memory arena, const Memory* state);
+// The same, unless it has been done.
+midge_status AttachOnce(midge_interpreter& interpreter, const PlanHeader& plan, const void* weights,
+                        Memory arena);
+
+// For a plan that has regions, and one span for each.
+midge_status AttachRegions(midge_interpreter& interpreter, const PlanHeader& plan,
+                           const void* weights, Memory arena, const midge_span* regions);
 
 }  // namespace midge

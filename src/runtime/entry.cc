@@ -35,4 +35,6 @@ uint32_t Swap(volatile uint32_t& word, uint32_t value) {
 
 bool TryEnter(volatile uint32_t& entry) { return Swap(entry, kEntered) != kEntered; }
 
+void Leave(volatile uint32_t& entry) { Publish(entry, 0); }
+
 }  // namespace midge

@@ -3,6 +3,8 @@
 
 #include <stdint.h>
 
+#include "kernels/compiler.h"
+
 namespace midge {
 
 // Any other value is free, so that an object which was never zeroed can still be set up.
@@ -27,6 +29,18 @@ inline uint32_t Acquire(const volatile uint32_t& word) {
 #endif
 }
 
-inline void Leave(volatile uint32_t& entry) { Publish(entry, 0); }
+void Leave(volatile uint32_t& entry);
+
+// Leaves once a function's result is built, which saves the stack a copy of that.
+class LeaveOnReturn {
+ public:
+  explicit LeaveOnReturn(volatile uint32_t& entry) : entry_(entry) {}
+  LeaveOnReturn(const LeaveOnReturn&) = delete;
+  LeaveOnReturn& operator=(const LeaveOnReturn&) = delete;
+  MIDGE_INLINE ~LeaveOnReturn() { Leave(entry_); }
+
+ private:
+  volatile uint32_t& entry_;
+};
 
 }  // namespace midge

@@ -42,17 +42,16 @@ MIDGE_INLINE midge_status RunSteps(midge_interpreter& interpreter, uint32_t link
     }
   }
   interpreter.running_step_ = 0;
-  const midge_status status =
-      outcome <= Outcome::kStop ? kOk : FaultOf(StepAt(interpreter, link), outcome, call);
-  Leave(interpreter.entry_);
-  return status;
+  const LeaveOnReturn leave(interpreter.entry_);
+  return outcome <= Outcome::kStop ? kOk : FaultOf(StepAt(interpreter, link), outcome, call);
 }
 
 MIDGE_NOINLINE midge_status RunUnobserved(midge_interpreter& interpreter, uint32_t link) {
   return RunSteps<false>(interpreter, link, nullptr);
 }
 
-int32_t CountUnbound(const midge_interpreter& interpreter) {
+MIDGE_NOINLINE int32_t CountUnbound(const midge_interpreter& interpreter) {
+  if (!IsReady(interpreter)) return 0;
   int32_t count = 0;
   for (uint32_t i = 0; i < PlanOf(interpreter).bound_count; ++i) {
     count += interpreter.spaces_[kFirstBoundSpace + i] == nullptr ? 1 : 0;
@@ -116,9 +115,8 @@ midge_status Bind(midge_interpreter& interpreter, bool output, size_t index, voi
                   size_t size) {
   if (!TryEnter(interpreter.entry_)) return StatusOf(InvokeReason::kBusy);
   if (!IsReady(interpreter)) return RefuseAndLeave(interpreter);
-  const midge_status status = BindEntered(interpreter, output, index, buffer, size);
-  Leave(interpreter.entry_);
-  return status;
+  const LeaveOnReturn leave(interpreter.entry_);
+  return BindEntered(interpreter, output, index, buffer, size);
 }
 
 void Clear(midge_interpreter& interpreter) {
@@ -130,14 +128,10 @@ bool CanInvoke(const midge_interpreter& interpreter) {
 }
 
 midge_status RefuseAndLeave(midge_interpreter& interpreter) {
-  const bool ready = IsReady(interpreter);
-  const midge_status status =
-      interpreter.failure_.code != MIDGE_OK
-          ? interpreter.failure_
-          : StatusOf(ready ? InvokeReason::kUnbound : InvokeReason::kNotSetUp, 0,
-                     ready ? CountUnbound(interpreter) : 0);
-  Leave(interpreter.entry_);
-  return status;
+  const LeaveOnReturn leave(interpreter.entry_);
+  if (interpreter.failure_.code != MIDGE_OK) return interpreter.failure_;
+  const int32_t unbound = CountUnbound(interpreter);
+  return StatusOf(unbound != 0 ? InvokeReason::kUnbound : InvokeReason::kNotSetUp, 0, unbound);
 }
 
 MIDGE_NOINLINE midge_status FaultOf(const Step& step, Outcome fault, const Call& call) {

@@ -84,19 +84,28 @@ Outcome Broadcast(Call& call, RowFunction function, uint32_t operation_bytes) {
       repeating != 0 && walk.length > room ? room - room % walk.period : walk.length;
   const uint32_t output_shift = walk.ElementShift(2);
   const uint32_t axis = walk.axis_count != 0 ? walk.axes()[0] : 1;
-  const uint32_t rows = RowCount(walk);
-  Row row = {nullptr, nullptr, call.operand<void>(2), 0};
-  for (uint32_t first_row = 0; first_row < rows; first_row += Walk::SizeOf(axis)) {
+  const bool one_row = walk.axis_count == 0;
+  const uint32_t skipped = call.begin * (one_row ? walk.block() : walk.length);
+  const uint32_t length =
+      one_row ? Min(call.end * walk.block(), walk.length) - skipped : walk.length;
+  Row row = {nullptr, nullptr, call.operand<uint8_t>(2) + (skipped << output_shift), 0};
+  for (uint32_t next_row = call.begin; next_row < call.end;) {
     Cursor cursors[2];
     for (uint32_t input = 0; input < 2; ++input) {
       const uint32_t shift = walk.ElementShift(input);
       const bool repeats = walk.Repeats(input);
+      const uint32_t start = walk.axis_count != 0 ? RowStart(walk, input, next_row)
+                             : repeats            ? 0
+                                                  : next_row * walk.block();
       cursors[input] = {
-          call.operand<const uint8_t>(input) + (RowStart(walk, input, first_row) << shift),
+          call.operand<const uint8_t>(input) + (start << shift),
           Walk::Moves(axis, input) ? (repeats ? walk.period : walk.length) << shift : 0,
           repeats ? 0 : piece << shift};
     }
-    for (uint32_t rows_left = Walk::SizeOf(axis); rows_left != 0; --rows_left) {
+    uint32_t rows_left =
+        Min(Walk::SizeOf(axis) - next_row % Walk::SizeOf(axis), call.end - next_row);
+    next_row = walk.axis_count != 0 ? next_row + rows_left : call.end;
+    for (; rows_left != 0; --rows_left) {
       row.first = cursors[0].row;
       row.second = cursors[1].row;
       cursors[0].row += cursors[0].row_step;
@@ -107,7 +116,7 @@ Outcome Broadcast(Call& call, RowFunction function, uint32_t operation_bytes) {
                piece << repeat_shift);
         source = &buffer;
       }
-      for (uint32_t left = walk.length;; left -= piece) {
+      for (uint32_t left = length;; left -= piece) {
         row.count = Min(piece, left);
         const Outcome outcome = function(call, row);
         if (outcome != Outcome::kDone) return outcome;

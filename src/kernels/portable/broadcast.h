@@ -25,6 +25,8 @@ struct Walk {
   [[nodiscard]] uint32_t ElementShift(uint32_t operand) const {
     return element_shifts >> 2 * operand & 3;
   }
+  // The unit of the range where there is one row only. Otherwise the unit is a row.
+  [[nodiscard]] uint32_t block() const { return 32U * period; }
   // A step's params hold only the axes in use, so the compiler must not assume the array's bound.
   [[nodiscard]] const uint32_t* axes() const { return stored_axes; }
 

@@ -1,5 +1,7 @@
 #include "kernels/portable/map.h"
 
+#include "kernels/fixed_point.h"
+
 namespace midge::portable {
 
 void FillWithIndices(uint8_t* table) {
@@ -17,15 +19,18 @@ Outcome Map(Call& call, MapFunction function) {
              call.params<MapParams>().count);
     return Outcome::kDone;
   }
-  FillWithIndices(table);
-  function(call.raw_params, table, table, kTableBytes);
+  if (call.begin == 0) {
+    FillWithIndices(table);
+    function(call.raw_params, table, table, kTableBytes);
+  }
   return LookUp(call);
 }
 
 Outcome LookUp(Call& call) {
-  const uint32_t count = call.params<MapParams>().count;
-  const auto* input = call.operand<const uint8_t>(0);
-  auto* output = call.operand<uint8_t>(1);
+  const uint32_t first = call.begin * kLookUpBlock;
+  const uint32_t count = Min(call.end * kLookUpBlock, call.params<MapParams>().count) - first;
+  const auto* input = call.operand<const uint8_t>(0) + first;
+  auto* output = call.operand<uint8_t>(1) + first;
   const auto* table = call.operand<const uint8_t>(2);
   const uint8_t* const end = output + count;
   for (uint32_t single = count % 4; single != 0; --single) *output++ = table[*input++];

@@ -15,11 +15,15 @@ struct MapParams {
   uint32_t count;
 };
 
+// A step that has a table is ranged, in blocks of this many elements.
+inline constexpr uint32_t kLookUpBlock = 64;
+constexpr uint32_t LookUpBlocks(uint32_t count) { return (count - 1) / kLookUpBlock + 1; }
+
 // Goes upwards, and may work in place.
 using MapFunction = void (*)(const void* params, const void* input, void* output, uint32_t count);
 
 // Operands: input, output, and scratch for a table, which may be absent. The table is filled anew
-// on each call, so that it takes no lasting room.
+// in each invoke, so that it takes no lasting room.
 Outcome Map(Call& call, MapFunction function);
 
 // Each byte at its own index.

@@ -39,6 +39,8 @@ struct BinaryOperands {
                                  portable::Walk& walk) const {
     if (output.count == 0) return true;
     PlanWalk(inputs, 2, output, walk);
+    node.SetRange(walk.axis_count != 0 ? portable::RowCount(walk)
+                                       : (walk.length - 1) / walk.block() + 1);
     const auto bytes = static_cast<uint16_t>(reinterpret_cast<const uint8_t*>(&walk) -
                                              static_cast<const uint8_t*>(params) + UsedBytes(walk));
     const Ref operands[] = {inputs[0], inputs[1], output};

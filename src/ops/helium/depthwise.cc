@@ -7,6 +7,7 @@
 #include "ops/helium/products.h"
 #include "ops/helium/tables.h"
 #include "ops/matrix/int8_layer.h"
+#include "ops/pace.h"
 #include "ops/spatial/depthwise_integer.h"
 
 namespace midge::helium {
@@ -87,7 +88,8 @@ MIDGE_NOINLINE Packing OfferByLanes(Node& node, const IntegerDepthwise& layer) {
                                       PaddedPixels(shape.window.x, blocks.units)};
   const Ref table = NewDepthwiseBlocks(node, blocks, weights, {layer.scales, false});
   AllowDepthwiseOverlap(node, layer, shape, blocks.units);
-  node.SetRange(layer.output.count / blocks.units);
+  node.SetRange(layer.output.count / blocks.units,
+                CyclesOf(blocks.depth * blocks.units, Pace::kHelium));
   node.CountMacs(uint64_t{layer.output.count} * blocks.depth);
   const bool rectified = levels.min >= levels.output_zero_point;
   return PackingOf(node.Emit(rectified ? MIDGE_KERNEL(helium::DepthwiseRectifiedInt8)

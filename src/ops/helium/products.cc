@@ -8,6 +8,7 @@
 #include "ops/helium/tables.h"
 #include "ops/matrix/int8_layer.h"
 #include "ops/matrix/layer_shape.h"
+#include "ops/pace.h"
 #include "ops/wide/contraction.h"
 
 namespace midge::helium {
@@ -69,14 +70,18 @@ MIDGE_INLINE Packing EmitPairs(Node& node, NamedKernel kernel, Product& product,
                                UnitScales scales) {
   const BlockParams params = BlockParamsOf(product, scales.wide_sums ? 2 : 1);
   product.weights.bias = NewProductBlocks(node, params, product.weights, scales);
-  node.SetRange(product.rows());
+  node.SetRange(product.rows(), CyclesOf(params.depth * params.units,
+                                         scales.wide_sums ? Pace::kHeliumWide : Pace::kHelium));
   return Emit(node, kernel, product, 2, Ref::kAbsent);
 }
 
 Packing EmitRows(Node& node, NamedKernel kernel, Product& product, Ref scales) {
   const bool one_row = product.rows() == 1 && !product.gathers();
   product.params.one_row = one_row;
-  node.SetRange(one_row ? ProductBlockCount(product.params.units) : product.rows());
+  const ProductParams& params = product.params;
+  const uint32_t row_cycles = CyclesOf(params.depth * params.units, Pace::kHeliumWide);
+  const uint32_t blocks = ProductBlockCount(params.units);
+  node.SetRange(one_row ? blocks : product.rows(), one_row ? row_cycles / blocks : row_cycles);
   return Emit(node, kernel, product, 1, scales);
 }
 
@@ -130,7 +135,8 @@ Packing EmitInt8Dense(Node& node, Product& product, const OutputScales& scales) 
     FoldZeroPoint(node, product);
   }
   const uint32_t count = params.per_channel != 0 ? params.units : kSharedScaleCopies;
-  node.SetRange(product.rows() * ProductBlockCount(params.units));
+  node.SetRange(product.rows() * ProductBlockCount(params.units),
+                CyclesOf(params.depth, Pace::kDsp));
   return Emit(node, MIDGE_KERNEL(helium::DenseInt8), product, 1,
               NewCompactScales(node, {scales, false}, count));
 }

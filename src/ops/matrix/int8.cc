@@ -7,6 +7,7 @@
 #include "ops/matrix/layer_shape.h"
 #include "ops/matrix/packing.h"
 #include "ops/matrix/window.h"
+#include "ops/pace.h"
 
 namespace midge {
 namespace {
@@ -38,7 +39,7 @@ MIDGE_NOINLINE bool EmitDense(Node& node, const Int8Layer& layer, const DenseInt
 
   node.AllowOverlap(layer.output, layer.input,
                     RowsLead(params.shape, layer.output.count / units) + units);
-  node.SetRange(layer.output.count);
+  node.SetRange(layer.output.count, CyclesOf(depth, fast ? Pace::kDsp : Pace::kPortable));
   const uint32_t count = layer.scales.per_channel() ? units : 1;
   const Ref scales = layer.scales.NewTable(node, count, fast);
   return node.Emit(fast ? MIDGE_KERNEL(dsp::DenseInt8) : MIDGE_KERNEL(portable::DenseInt8), params,
@@ -60,7 +61,7 @@ MIDGE_NOINLINE bool EmitPointwise(Node& node, const Int8Layer& layer,
 
   const uint32_t rows = layer.output.count / units;
   node.AllowOverlap(layer.output, layer.input, RowsLead(params.shape, rows));
-  node.SetRange(rows);
+  node.SetRange(rows, CyclesOf(depth * units, Pace::kDsp));
   const Ref scales = layer.scales.NewFastTable(node, layer.scales.per_channel() ? units : 2);
   return node.Emit(MIDGE_KERNEL(dsp::PointwiseInt8), params, layer.input, layer.output,
                    layer.filter, layer.bias, scales, node.Scratch(dsp::ColumnBytes(depth)));
@@ -84,9 +85,10 @@ MIDGE_NOINLINE bool EmitConv(Node& node, const Int8Layer& layer, const ConvInt8P
     const uint32_t lead = WindowLead(shape.window, layer.input.dim(0), shape.input_channels, units);
     node.AllowOverlap(layer.output, layer.input, lead + (fast ? 0 : units));
   }
-  node.SetRange(layer.output.count / units);
   const Ref scales = layer.scales.NewTable(node, units, fast);
   const uint32_t depth = DepthOf(shape);
+  node.SetRange(layer.output.count / units,
+                CyclesOf(depth * units, fast ? Pace::kDsp : Pace::kPortable));
   const uint32_t bytes = dsp::ConvScratchBytes(depth, units);
   const bool by_threes = units >= 2 * shape.groups && WorthScratch(layer, {depth, units}, bytes);
   const Ref scratch = fast ? node.Scratch(by_threes ? bytes : depth) : Ref::kAbsent;

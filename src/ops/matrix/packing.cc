@@ -7,6 +7,7 @@
 #include "ops/matrix/constant_filter.h"
 #include "ops/matrix/layer_shape.h"
 #include "ops/matrix/window.h"
+#include "ops/pace.h"
 
 namespace midge {
 namespace {
@@ -141,7 +142,7 @@ Packing PackOneRow(Node& node, const Int8Layer& layer, const ConstantFilter& fil
       WriteDenseUnit(table + block * block_words + i, filter.AsStored(first + i), depth);
     }
   }
-  node.SetRange(blocks);
+  node.SetRange(blocks, CyclesOf(depth * dsp::kDenseBlockUnits, Pace::kDsp));
   return PackingOf(
       node.Emit(MIDGE_KERNEL(dsp::PackedDenseInt8), params, layer.input, layer.output, packed,
                 layer.scales.NewFastTable(node, layer.scales.per_channel() ? units : 1)));
@@ -171,7 +172,8 @@ Packing PackConv(Node& node, const Int8Layer& layer, const ConvInt8Params& param
       layer.output, layer.input,
       WindowLead(shape.window, layer.input.dim(0), shape.input_channels, shape.output_channels));
   const dsp::PackedConvParams packed = {params, pairs.ChooseRounding(), {}};
-  node.SetRange(layer.output.count / shape.output_channels);
+  node.SetRange(layer.output.count / shape.output_channels,
+                CyclesOf(filter.depth() * shape.output_channels, Pace::kDsp));
   return PackingOf(node.Emit(MIDGE_KERNEL(dsp::PackedConvInt8), packed, layer.input, layer.output,
                              pairs.NewTable(node, packed.rounding), scratch));
 }
@@ -188,7 +190,7 @@ Packing PackDense(Node& node, const Int8Layer& layer, const DenseInt8Params& par
   node.AllowOverlap(layer.output, layer.input, RowsLead(params.shape, rows));
   const dsp::PackedPointwiseParams packed = {
       params.shape, params.levels, pairs.ChooseRounding(), {}};
-  node.SetRange(rows);
+  node.SetRange(rows, CyclesOf(params.shape.depth * params.shape.units, Pace::kDsp));
   return PackingOf(node.Emit(MIDGE_KERNEL(dsp::PackedPointwiseInt8), packed, layer.input,
                              layer.output, pairs.NewTable(node, packed.rounding), scratch));
 }

@@ -7,6 +7,7 @@
 #include "kernels/dsp/winograd_conv.h"
 #include "ops/matrix/constant_filter.h"
 #include "ops/matrix/window.h"
+#include "ops/pace.h"
 
 namespace midge {
 namespace {
@@ -104,7 +105,9 @@ Packing PackWinograd(Node& node, const Int8Layer& layer, const ConvInt8Params& p
   node.AllowOverlap(
       layer.output, layer.input,
       WindowLead(shape.window, batches, channels, units) + tiled.output_width * units);
-  node.SetRange(batches * static_cast<uint32_t>(tiles.y.output * tiles.x.output));
+  constexpr uint32_t kProductsPerTile = 16;
+  node.SetRange(batches * static_cast<uint32_t>(tiles.y.output * tiles.x.output),
+                CyclesOf(kProductsPerTile * channels * units, Pace::kDspWide));
   const Ref transformed = NewTransformedFilter(node, filter, channels);
   return PackingOf(node.Emit(MIDGE_KERNEL(dsp::WinogradConvInt8), tiled, layer.input, layer.output,
                              transformed, node.Scratch(dsp::WinogradScratchBytes(channels))));

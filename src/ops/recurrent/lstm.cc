@@ -3,6 +3,7 @@
 
 #include "kernels/portable/elementary.h"
 #include "kernels/portable/float_math.h"
+#include "ops/pace.h"
 #include "ops/quantization.h"
 #include "ops/recurrent/checks.h"
 #include "ops/tuning.h"
@@ -73,7 +74,9 @@ bool CheckLstm(Node& node, LstmTypes types, LstmShape& shape, Operands& operands
   operands[kOutput] = output;
   operands[kTable] = Ref::kAbsent;
   node.CountMacs(uint64_t{output.count} * kLstmGates * (shape.depth + shape.cells));
-  node.SetRange(batches * shape.steps);
+  node.SetRange(batches * shape.steps,
+                CyclesOf(shape.cells * kLstmGates * (shape.depth + shape.cells),
+                         WidePace(node.target(), input.type == Type::kFloat32)));
   return true;
 }
 

@@ -5,6 +5,7 @@
 #include "kernels/scalar/depthwise.h"
 #include "kernels/scalar/finish.h"
 #include "ops/matrix/layer_shape.h"
+#include "ops/pace.h"
 #include "ops/spatial/depthwise_integer.h"
 
 namespace midge::scalar {
@@ -163,7 +164,8 @@ MIDGE_INLINE Packing EmitPanels(Node& node, const Convolution& layer, const Know
 
 MIDGE_INLINE void DeclareWork(Node& node, const Tensor& output, const ConvShape& shape) {
   node.CountMacs(uint64_t{output.count} * DepthOf(shape));
-  node.SetRange(output.count / shape.output_channels);
+  node.SetRange(output.count / shape.output_channels,
+                CyclesOf(DepthOf(shape) * shape.output_channels, Pace::kScalar));
 }
 
 // A dense layer of several rows is a convolution over one row of pixels.
@@ -209,7 +211,7 @@ Packing Rules::Offer(Node& node, const Int8Layer& layer, const DenseInt8Params& 
 
   const auto& [depth, units] = params.shape;
   node.CountMacs(uint64_t{layer.output.count} * depth);
-  node.SetRange(layer.output.count);
+  node.SetRange(layer.output.count, CyclesOf(depth, Pace::kScalar));
   node.AllowOverlap(layer.output, layer.input,
                     RowsLead(params.shape, layer.output.count / units) + units);
   const Ref factors = NewFactors(node, layer.scales, params.scale_step != 0 ? units : 1);

@@ -2,6 +2,7 @@
 
 #include "ops/matrix/weights.h"
 #include "ops/matrix/window.h"
+#include "ops/pace.h"
 
 namespace midge {
 namespace {
@@ -50,9 +51,14 @@ bool CheckDepthwise(Node& node, DepthwiseLayer& layer, DepthwiseShape& shape) {
 bool ProduceDepthwise(Node& node, DepthwiseLayer& layer, const DepthwiseShape& shape) {
   const Window& window = shape.window;
   MIDGE_TRY(ProduceImage(node, layer.output, layer.input.dim(0), window, shape.output_channels));
-  node.SetRange(layer.output.count / shape.output_channels);
-  node.CountMacs(uint64_t{layer.output.count} *
-                 static_cast<uint32_t>(window.y.taps * window.x.taps));
+  const auto taps = static_cast<uint32_t>(window.y.taps * window.x.taps);
+  const Pace pace = node.target().has_dsp() ? Pace::kDspDepthwise
+                    : layer.input.type == Type::kInt8
+                        ? Pace::kScalarDepthwise
+                        : WidePace(node.target(), layer.input.type == Type::kFloat32);
+  node.SetRange(layer.output.count / shape.output_channels,
+                CyclesOf(taps * shape.output_channels, pace));
+  node.CountMacs(uint64_t{layer.output.count} * taps);
   return true;
 }
 

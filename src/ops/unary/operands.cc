@@ -30,8 +30,10 @@ bool UnaryOperands::RequireQuantized(Node& node) const {
 }
 
 bool UnaryOperands::EmitLookUp(Node& node, Ref table) const {
-  return input.count == 0 || node.Emit(MIDGE_KERNEL(portable::LookUp),
-                                       portable::MapParams{input.count}, input, output, table);
+  if (input.count == 0) return true;
+  node.SetRange(portable::LookUpBlocks(input.count));
+  return node.Emit(MIDGE_KERNEL(portable::LookUp), portable::MapParams{input.count}, input, output,
+                   table);
 }
 
 bool UnaryOperands::EmitCounted(Node& node, NamedKernel kernel, uint32_t* params,
@@ -42,7 +44,10 @@ bool UnaryOperands::EmitCounted(Node& node, NamedKernel kernel, uint32_t* params
   Ref operands[] = {input, output, Ref::kAbsent};
   if (size.operand_count == 3 && input.element_bytes() == 1 && output.element_bytes() == 1) {
     if (node.target().compiled) return EmitTabulated(node, kernel, params);
-    if (input.count >= kLeastForTable) operands[2] = node.Scratch(portable::kTableBytes);
+    if (input.count >= kLeastForTable) {
+      operands[2] = node.Scratch(portable::kTableBytes);
+      node.SetRange(portable::LookUpBlocks(input.count));
+    }
   }
   return node.EmitStep(kernel, params, operands, size);
 }

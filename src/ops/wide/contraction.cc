@@ -6,6 +6,7 @@
 #include "kernels/portable/contract.h"
 #include "kernels/portable/quantize_blocks.h"
 #include "ops/isa_rules.h"
+#include "ops/pace.h"
 #include "ops/quantization.h"
 #include "ops/tuning.h"
 
@@ -33,7 +34,13 @@ bool EmitKernel(Node& node, ContractionDraft& draft, const Choice& choice) {
   const bool scatters = params.pairing == Pairing::kTransposedWindow;
   node.CountMacs(uint64_t{scatters ? layer.input.count / params.depth : params.pixels} *
                  params.channels * params.filter_row);
-  node.SetRange(params.pixels == 1 ? params.channels : params.pixels);
+  // Only the tuned kernels take scratch.
+  const bool real = layer.input.type == Type::kFloat32;
+  const Pace pace =
+      real || choice.scratch != Ref::kAbsent ? WidePace(node.target(), real) : Pace::kPortable;
+  const bool by_channel = params.pixels == 1;
+  node.SetRange(by_channel ? params.channels : params.pixels,
+                CyclesOf(params.filter_row * (by_channel ? 1 : params.channels), pace));
   const Ref operands[] = {layer.input,    layer.output,  layer.filter,   layer.bias,
                           draft.geometry, choice.scales, choice.scratch, choice.input_scales};
   const uint16_t count = choice.input_scales != Ref::kAbsent ? contraction_operand::kInputScales + 1

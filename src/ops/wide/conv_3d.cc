@@ -2,6 +2,7 @@
 #include "kernels/portable/conv_3d.h"
 
 #include "ops/matrix/window.h"
+#include "ops/pace.h"
 #include "ops/quantization.h"
 #include "ops/wide/reversed_window.h"
 
@@ -50,7 +51,8 @@ bool PrepareVolumes(Node& node, bool transposed) {
   const uint32_t voxels = layer.output.count / channels;
   node.CountMacs(uint64_t{transposed ? layer.input.count / params.input_channels : voxels} *
                  layer.filter.count);
-  node.SetRange(voxels);
+  node.SetRange(voxels, CyclesOf(layer.filter.count,
+                                 node.target().has_dsp() ? Pace::kPortable : Pace::kSoftFloat));
   return node.Emit(MIDGE_KERNEL(portable::Conv3DFloat32), params, layer.input, layer.output,
                    layer.filter, layer.bias);
 }

@@ -1,0 +1,31 @@
+// Estimates of what kernels take, from the cycle model. Budgets go by them, because many cores have
+// no cycle counter.
+#pragma once
+
+#include "ops/target.h"
+
+namespace midge {
+
+// Quarters of a cycle for each multiply-accumulate.
+enum class Pace : uint32_t {
+  kHelium = 1,
+  kHeliumWide = 4,
+  kDsp = 6,
+  kDspWide = 12,
+  kDspDepthwise = 12,
+  kScalar = 18,
+  kScalarDepthwise = 28,
+  kPortable = 48,
+  kSoftFloat = 480,
+};
+
+constexpr uint32_t CyclesOf(uint32_t macs, Pace pace) {
+  return macs * static_cast<uint32_t>(pace) / 4;
+}
+
+// For a layer that is not plain int8. The cores with no DSP instructions mostly have no FPU either.
+constexpr Pace WidePace(const Target& target, bool real) {
+  return target.has_dsp() ? Pace::kDspWide : real ? Pace::kSoftFloat : Pace::kPortable;
+}
+
+}  // namespace midge
