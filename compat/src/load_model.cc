@@ -63,9 +63,10 @@ class Loader final : public Extension {
 
   uint32_t PlanActivations(Lowering& lowering) override {
     if (lowering.arena.has_workspace() && PlacesBuffers()) Place(lowering);
-    activation_bytes_ = preserves_ && lowering.arena.has_workspace()
-                            ? PlanApart(lowering.arena.buffers())
-                            : lowering.arena.PlanActivations();
+    activation_bytes_ =
+        preserves_ && lowering.arena.has_workspace() ? PlanApart(lowering.arena.buffers())
+        : session_.plan_in_regions != nullptr        ? session_.plan_in_regions(session_, lowering)
+                                                     : lowering.arena.PlanActivations();
     session_.tensor_record_count = 0;
     if (preserves_ || lowering.state_bytes() != 0) RecordTensors(lowering);
     session_.resource_variables = lowering.variables;

@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "cli/model_options.h"
 #include "cli/printing.h"
 #include "run/device_bench.h"
@@ -42,11 +44,29 @@ std::string OperatorTable(const std::vector<OperatorCost>& operators, const Benc
   return table;
 }
 
+uint64_t SlicesInAll(const Benchmark& benchmark) {
+  uint64_t total = 0;
+  for (const Cost& slice : benchmark.slices) total += slice.Amount();
+  return total;
+}
+
+uint64_t LongestSlice(const Benchmark& benchmark) {
+  uint64_t longest = 0;
+  for (const Cost& slice : benchmark.slices) longest = std::max(longest, slice.Amount());
+  return longest;
+}
+
 std::string TotalsTable(const PreparedModel& model, const Benchmark& benchmark) {
   std::vector<TextRow> totals = {
       {"invoke", Grouped(benchmark.invoke.Amount()), CostText(benchmark.invoke)}};
   if (benchmark.init.instructions) {
     totals.push_back({"set-up", Grouped(benchmark.init.Amount()), CostText(benchmark.init)});
+  }
+  if (!benchmark.slices.empty()) {
+    totals.push_back(
+        {"sliced", Grouped(SlicesInAll(benchmark)),
+         fmt::format("{} in {} slices, of which the longest is {}", UnitOf(benchmark.invoke),
+                     Grouped(benchmark.slices.size()), Grouped(LongestSlice(benchmark)))});
   }
   totals.push_back({"arena", Grouped(model.facts().arena_bytes), "bytes"});
   if (benchmark.stack_bytes) totals.push_back({"stack", Grouped(*benchmark.stack_bytes), "bytes"});
@@ -75,14 +95,19 @@ JsonObject OperatorJson(const OperatorCost& row) {
 JsonObject BenchmarkJson(const std::vector<OperatorCost>& operators, const Benchmark& benchmark) {
   JsonList rows;
   for (const OperatorCost& row : operators) rows.emplace_back(OperatorJson(row));
-  return {{"invoke_cycles", benchmark.invoke.cycles},
-          {"invoke_instructions", benchmark.invoke.instructions},
-          {"invoke_nanoseconds", benchmark.invoke.nanoseconds},
-          {"init_cycles", benchmark.init.cycles},
-          {"init_instructions", benchmark.init.instructions},
-          {"stack_bytes", benchmark.stack_bytes},
-          {"code_bytes", benchmark.code_bytes},
-          {"operators", rows}};
+  return {
+      {"invoke_cycles", benchmark.invoke.cycles},
+      {"invoke_instructions", benchmark.invoke.instructions},
+      {"invoke_nanoseconds", benchmark.invoke.nanoseconds},
+      {"init_cycles", benchmark.init.cycles},
+      {"init_instructions", benchmark.init.instructions},
+      {"stack_bytes", benchmark.stack_bytes},
+      {"code_bytes", benchmark.code_bytes},
+      {"slices", benchmark.slices.empty() ? Json()
+                                          : Json(JsonObject{{"count", benchmark.slices.size()},
+                                                            {"longest", LongestSlice(benchmark)},
+                                                            {"total", SlicesInAll(benchmark)}})},
+      {"operators", rows}};
 }
 
 class BenchCommand : public Subcommand {
@@ -94,11 +119,16 @@ class BenchCommand : public Subcommand {
     Add("--save-firmware", &firmware_path_, "Keep the measured firmware").Path("ELF");
     Add("--emit", &self_test_folder_, "Also write a self-test for any board").Path("DIR");
     Add("--input", &inputs_, "A .npy or raw file for each input, in order").ValueName("FILE");
+    Add("--slice", &slice_cycles_, "Also invoke in slices with this budget, and measure them")
+        .ValueName("CYCLES")
+        .Range(1, INT32_MAX);
     options_.AddInvokeOptions(*this);
     AddForceFlag(*this, force_);
     AddRule([this] {
-      if (!options_.platform().emulated() && !firmware_path_.empty()) {
-        throw UsageError("--save-firmware needs an emulated --target, such as cortex-m4");
+      for (const std::string name : {"--save-firmware", "--slice"}) {
+        if (Given(name) && !options_.platform().emulated()) {
+          throw UsageError(name + " needs an emulated --target, such as cortex-m4");
+        }
       }
     });
   }
@@ -121,9 +151,10 @@ class BenchCommand : public Subcommand {
     for (const FileToWrite& file : writes) destination.RequireReplaceable(file.path);
 
     if (!platform.emulated()) model.UseSimdKernels();
-    const Benchmark benchmark =
-        platform.emulated() ? BenchOnDevice(platform, options_.ToDeviceOptions(), model, inputs)
-                            : BenchOnHost(model, inputs);
+    DeviceOptions device = options_.ToDeviceOptions();
+    device.slice_cycles = slice_cycles_;
+    const Benchmark benchmark = platform.emulated() ? BenchOnDevice(platform, device, model, inputs)
+                                                    : BenchOnHost(model, inputs);
     const std::string firmware = WithMark(benchmark.firmware);
     if (!firmware_path_.empty()) writes.push_back({firmware_path_, firmware});
     destination.Write(writes);
@@ -144,6 +175,7 @@ class BenchCommand : public Subcommand {
   std::vector<std::string> inputs_;
   std::string firmware_path_;
   std::string self_test_folder_;
+  uint32_t slice_cycles_ = 0;
   bool force_ = false;
 };
 

@@ -2,6 +2,7 @@
 
 #include "cli/model_options.h"
 #include "cli/printing.h"
+#include "cli/region_options.h"
 #include "compiler/emit.h"
 #include "support/output_files.h"
 #include "support/text.h"
@@ -26,14 +27,22 @@ class CompileCommand : public Subcommand {
         .Check(FaultOfName);
     Add("--tflm-api", &tflm_api_,
         "Also write NAME_model_data.h, for code that uses tflite::MicroInterpreter");
+    regions_.AddTo(*this);
+    AddRule([this] {
+      if (tflm_api_ && regions_.given())
+        throw UsageError(
+            "--tflm-api cannot go with --regions, because a MicroInterpreter has no init for them");
+    });
     AddForceFlag(*this, force_);
     options_.AddLoopLimit(*this);
   }
 
   Outcome Run() override {
     const PreparedModel model = options_.Prepare();
+    const RegionNeeds needs = regions_.given() ? regions_.NeedsOf(model) : RegionNeeds{};
     const CompiledSource source = {name_.empty() ? NameForFile(options_.path) : name_,
-                                   options_.target, *model.image(), model.facts()};
+                                   options_.target, needs.image ? *needs.image : *model.image(),
+                                   model.facts()};
     Files files = EmitFolder(source, SourceTree::Embedded());
     if (tflm_api_) files.merge(EmitTflmApi(source, model.file()));
     OutputFiles{{options_.path}, force_}.Write(InFolder(folder_, files));
@@ -43,22 +52,26 @@ class CompileCommand : public Subcommand {
       user_functions.push_back(function.symbol);
     }
     if (options_.json) {
-      PrintJson(options_.JsonHeader(model) + JsonObject{{"folder", folder_},
-                                                        {"name", source.name},
-                                                        {"user_functions", user_functions}});
+      PrintJson(options_.JsonHeader(model) + (needs.image ? RegionsJson(needs) : JsonObject{}) +
+                JsonObject{{"folder", folder_},
+                           {"name", source.name},
+                           {"user_functions", user_functions}});
     } else {
-      PrintText(Text(model, source.name, user_functions));
+      PrintText(Text(model, needs, source.name, user_functions));
     }
     return Outcome::kDone;
   }
 
  private:
-  std::string Text(const PreparedModel& model, const std::string& name,
+  std::string Text(const PreparedModel& model, const RegionNeeds& needs, const std::string& name,
                    const std::vector<std::string>& user_functions) const {
     std::string text = fmt::format("Wrote {}.h and its sources for {} to {}.\n\n", name,
                                    options_.target, Printable(folder_));
-    text += TextTable("<><", {{"arena", Grouped(model.facts().arena_bytes), "bytes"},
-                              {"weights", Grouped(model.model_bytes()), "bytes"}});
+    const TextRow weights = {"weights", Grouped(model.model_bytes()), "bytes"};
+    text +=
+        needs.image
+            ? RegionsText(needs) + TextTable("<><", {weights})
+            : TextTable("<><", {{"arena", Grouped(model.facts().arena_bytes), "bytes"}, weights});
     for (const std::string& function : user_functions) {
       text += fmt::format(
           "\nA custom operator needs you to define {}(), which the header declares.\n", function);
@@ -67,6 +80,7 @@ class CompileCommand : public Subcommand {
   }
 
   ModelOptions options_;
+  RegionOptions regions_;
   std::string folder_;
   std::string name_;
   bool tflm_api_ = false;

@@ -2,6 +2,7 @@
 
 #include "cli/model_options.h"
 #include "cli/printing.h"
+#include "cli/region_options.h"
 #include "support/text.h"
 
 namespace midge::host {
@@ -53,20 +54,24 @@ class PlanCommand : public Subcommand {
                    "midge plan model.tflite --target cortex-m4") {
     options_.accept_custom = true;
     options_.AddTo(*this);
+    regions_.AddTo(*this);
   }
 
   Outcome Run() override {
     const PreparedModel model = options_.Prepare();
     if (options_.json) {
-      PrintJson(options_.JsonHeader(model) + PlanJson(model.facts()));
+      PrintJson(options_.JsonHeader(model) + PlanJson(model.facts()) +
+                (regions_.given() ? RegionsJson(regions_.NeedsOf(model)) : JsonObject{}));
     } else {
       PrintText(PlanText(model.facts(), options_.target));
+      if (regions_.given()) PrintText("\n" + RegionsText(regions_.NeedsOf(model)));
     }
     return Outcome::kDone;
   }
 
  private:
   ModelOptions options_;
+  RegionOptions regions_;
 };
 
 const Registration kPlan(Make<PlanCommand>);

@@ -2,6 +2,7 @@
 #include "compiler/compile.h"
 
 #include "compiler/graph_file.h"
+#include "compiler/lower_in_regions.h"
 #include "compiler/passes.h"
 #include "ops/operator.h"
 #include "runtime/crc32.h"
@@ -34,6 +35,7 @@ void Simplify(Graph& graph, Goal goal) {
 struct Candidate {
   Graph graph;
   std::unique_ptr<Lowered> lowered;
+  LoweringOptions options;
 
   size_t ram_bytes() const { return lowered->ram_bytes(); }
 };
@@ -104,12 +106,12 @@ class Compiler {
   Candidate Lower(const Graph& graph) const {
     LoweringOptions options = lowering_;
     options.settings.target.rewritten = true;
-    return {graph, std::make_unique<Lowered>(WriteGraph(graph), options)};
+    return {graph, std::make_unique<Lowered>(WriteGraph(graph), options), options};
   }
 
   Candidate PlainPlan(const Lowered& original, Goal goal) {
     lowering_.settings.target.goal = goal;
-    if (!runs_passes_) return {{}, std::make_unique<Lowered>(file_, lowering_)};
+    if (!runs_passes_) return {{}, std::make_unique<Lowered>(file_, lowering_), lowering_};
     Graph graph = ReadGraph(original);
     Simplify(graph, goal);
     Candidate best = Lower(graph);
@@ -120,10 +122,12 @@ class Compiler {
     return best;
   }
 
-  static Image ImageOf(const Candidate& candidate) {
+  Image ImageOf(const Candidate& candidate) const {
     std::vector<int32_t> origins;
     for (const GraphNode& node : candidate.graph.nodes) origins.push_back(node.origin);
-    return MakeImage(*candidate.lowered, origins);
+    if (options_.regions.empty()) return MakeImage(*candidate.lowered, origins);
+    return MakeImage(
+        *LowerInRegions(candidate.lowered->file(), candidate.options, options_.regions), origins);
   }
 
   std::string_view file_;

@@ -36,15 +36,7 @@ typedef struct {name}_instance {{
   void* private_[32];
 }} {name}_instance;
 
-midge_status {name}_init({name}_instance* instance, void* arena, size_t arena_size);
-/* The same, but it does nothing once an init has succeeded. */
-midge_status {name}_init_once({name}_instance* instance, void* arena, size_t arena_size);
-
-/* For models that run one at a time in the same `shared` memory. Running one overwrites the others'
- * inputs and outputs. `state` may be NULL if there is none. */
-midge_status {name}_init_shared({name}_instance* instance,
-    void* shared, size_t shared_size, void* state, size_t state_size);
-
+{inits}
 /* An invoke may overwrite the inputs. */
 midge_status {name}_invoke({name}_instance* instance);
 midge_status {name}_invoke_observed({name}_instance* instance, const midge_observer* observer);
@@ -72,6 +64,37 @@ midge_tensor {name}_output(const {name}_instance* instance, size_t index);
 
 #endif /* {NAME}_H_ */
 )";
+
+constexpr std::string_view kInits =
+    R"(midge_status {name}_init({name}_instance* instance, void* arena, size_t arena_size);
+/* The same, but it does nothing once an init has succeeded. */
+midge_status {name}_init_once({name}_instance* instance, void* arena, size_t arena_size);
+
+/* For models that run one at a time in the same `shared` memory. Running one overwrites the others'
+ * inputs and outputs. `state` may be NULL if there is none. */
+midge_status {name}_init_shared({name}_instance* instance,
+    void* shared, size_t shared_size, void* state, size_t state_size);
+)";
+
+constexpr std::string_view kInitWithRegions =
+    R"(/* The activations lie in further regions, beside the arena. Align each to 16 bytes. */
+#define {NAME}_REGION_COUNT {count}
+{sizes}
+midge_status {name}_init_regions({name}_instance* instance,
+    void* arena, size_t arena_size, const midge_span regions[{NAME}_REGION_COUNT]);
+)";
+
+std::string Inits(const CompiledSource& model) {
+  if (model.image.header.regions == 0) return fmt::format(kInits, fmt::arg("name", model.name));
+  const std::string upper = UpperCase(model.name);
+  const RegionTable& regions = model.image.regions;
+  std::string sizes;
+  for (uint32_t i = 0; i < regions.count; ++i) {
+    sizes += fmt::format("#define {}_REGION_{}_BYTES {}\n", upper, i, regions.bytes[i]);
+  }
+  return fmt::format(kInitWithRegions, fmt::arg("name", model.name), fmt::arg("NAME", upper),
+                     fmt::arg("count", regions.count), fmt::arg("sizes", sizes));
+}
 
 std::string ElementType(Dtype dtype) {
   if (dtype.kind == Dtype::kBool) return "bool";
@@ -120,8 +143,9 @@ std::string EmitHeader(const CompiledSource& model) {
   const std::string upper = UpperCase(model.name);
   const PlanHeader& plan = model.image.header;
   return fmt::format(
-      kHeader, fmt::arg("mark", kGeneratedMark), fmt::arg("version", MIDGE_VERSION),
-      fmt::arg("target", model.target), fmt::arg("name", model.name), fmt::arg("NAME", upper),
+      kHeader, fmt::arg("inits", Inits(model)), fmt::arg("mark", kGeneratedMark),
+      fmt::arg("version", MIDGE_VERSION), fmt::arg("target", model.target),
+      fmt::arg("name", model.name), fmt::arg("NAME", upper),
       fmt::arg("types", RuntimePath("include/midge/types.h")),
       fmt::arg("arena_bytes", model.image.ram_bytes()), fmt::arg("state_bytes", plan.state_bytes),
       fmt::arg("shared_bytes", plan.activation_bytes),

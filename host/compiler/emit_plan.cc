@@ -24,6 +24,9 @@ constexpr uint32_t Weights(uint32_t offset) {{ return kModelSpace << kOffsetBits
 constexpr uint32_t State(uint32_t offset) {{ return kStateSpace << kOffsetBits | offset; }}
 constexpr uint32_t Arena(uint32_t offset) {{ return kActivationSpace << kOffsetBits | offset; }}
 constexpr uint32_t InPlan(uint32_t offset) {{ return kPlanSpace << kOffsetBits | offset; }}
+constexpr uint32_t InRegion(uint32_t region, uint32_t offset) {{
+  return RegionSpace(region) << kOffsetBits | offset;
+}}
 
 // A step is: the next one's offset, its range, the cycles of each unit of that, its kernel's
 // number, its count of operands, its subgraph and its node in the model. Its operands follow, and
@@ -47,21 +50,7 @@ static midge_interpreter& StateOf(const {name}_instance* instance) {{
   return *reinterpret_cast<midge_interpreter*>(const_cast<{name}_instance*>(instance));
 }}
 
-extern "C" midge_status {name}_init({name}_instance* instance, void* arena, size_t arena_size) {{
-  return Attach(StateOf(instance), kPlan.header, {name}_weights, {{arena, arena_size}});
-}}
-
-extern "C" midge_status {name}_init_once({name}_instance* instance, void* arena,
-    size_t arena_size) {{
-  return AttachOnce(StateOf(instance), kPlan.header, {name}_weights, {{arena, arena_size}});
-}}
-
-extern "C" midge_status {name}_init_shared({name}_instance* instance,
-    void* shared, size_t shared_size, void* state, size_t state_size) {{
-  const Memory own = {{state, state_size}};
-  return Attach(StateOf(instance), kPlan.header, {name}_weights, {{shared, shared_size}}, &own);
-}}
-
+{inits}
 extern "C" midge_status {name}_invoke({name}_instance* instance) {{
   return Invoke(StateOf(instance));
 }}
@@ -104,6 +93,30 @@ extern "C" midge_tensor {name}_output(const {name}_instance* instance, size_t in
 }}  // namespace {space}
 )";
 
+constexpr std::string_view kInits =
+    R"(extern "C" midge_status {name}_init({name}_instance* instance, void* arena, size_t arena_size) {{
+  return Attach(StateOf(instance), kPlan.header, {name}_weights, {{arena, arena_size}});
+}}
+
+extern "C" midge_status {name}_init_once({name}_instance* instance, void* arena,
+    size_t arena_size) {{
+  return AttachOnce(StateOf(instance), kPlan.header, {name}_weights, {{arena, arena_size}});
+}}
+
+extern "C" midge_status {name}_init_shared({name}_instance* instance,
+    void* shared, size_t shared_size, void* state, size_t state_size) {{
+  const Memory own = {{state, state_size}};
+  return Attach(StateOf(instance), kPlan.header, {name}_weights, {{shared, shared_size}}, &own);
+}}
+)";
+
+constexpr std::string_view kInitWithRegions =
+    R"(extern "C" midge_status {name}_init_regions({name}_instance* instance,
+    void* arena, size_t arena_size, const midge_span* regions) {{
+  return AttachRegions(StateOf(instance), kPlan.header, {name}_weights, {{arena, arena_size}}, regions);
+}}
+)";
+
 // The items, each followed by a comma, in indented lines of at most 100 columns.
 std::string Wrapped(const std::vector<std::string>& items, size_t indent) {
   constexpr size_t kColumns = 100;
@@ -118,6 +131,9 @@ std::string Wrapped(const std::vector<std::string>& items, size_t indent) {
 
 std::string RefText(Ref ref) {
   static constexpr const char* kSpaces[] = {"", "Weights", "InPlan", "State", "Arena"};
+  if (SpaceOf(ref) >= kFirstBoundSpace) {
+    return fmt::format("InRegion({}, {})", RegionSpace(0) - SpaceOf(ref), OffsetOf(ref));
+  }
   return ref == Ref::kAbsent ? "kNone"
                              : fmt::format("{}({})", kSpaces[SpaceOf(ref)], OffsetOf(ref));
 }
@@ -138,6 +154,7 @@ class PlanText {
                     h.arena_bytes, h.input_count, h.output_count, h.bound_count, h.plan_bytes,
                     h.weight_bytes, h.source_crc, h.regions, h.buffer_map));
     AddPorts();
+    if (h.regions != 0) AddRegions(image.regions);
     for (size_t i = 0; i < image.steps.size(); ++i)
       AddStep(fmt::format("step{}", i), image.steps[i]);
     for (size_t i = 0; i < image.reset_steps.size(); ++i)
@@ -172,6 +189,12 @@ class PlanText {
     for (const int32_t size : model_.image.shapes) shapes.push_back(std::to_string(size));
     AddList("Port", "ports", ports);
     AddList("int32_t", "shapes", shapes);
+  }
+
+  void AddRegions(const RegionTable& table) {
+    std::vector<std::string> words = {std::to_string(table.count)};
+    for (const uint32_t bytes : table.bytes) words.push_back(std::to_string(bytes));
+    AddList("uint32_t", "regions", words);
   }
 
   std::string Title(const Step& step) const {
@@ -225,11 +248,13 @@ std::string EmitPlan(const CompiledSource& model, const std::vector<std::string>
   for (const std::string& header : headers)
     includes += fmt::format("#include \"{}\"\n", RuntimePath(header));
   const PlanText plan(model);
-  return fmt::format(kSource, fmt::arg("mark", kGeneratedMark), fmt::arg("version", MIDGE_VERSION),
-                     fmt::arg("target", model.target), fmt::arg("name", model.name),
-                     fmt::arg("space", RuntimeNamespace()), fmt::arg("includes", includes),
-                     fmt::arg("thunks", plan.thunks), fmt::arg("members", plan.members),
-                     fmt::arg("values", plan.values),
+  const std::string inits = fmt::format(model.image.header.regions != 0 ? kInitWithRegions : kInits,
+                                        fmt::arg("name", model.name));
+  return fmt::format(kSource, fmt::arg("inits", inits), fmt::arg("mark", kGeneratedMark),
+                     fmt::arg("version", MIDGE_VERSION), fmt::arg("target", model.target),
+                     fmt::arg("name", model.name), fmt::arg("space", RuntimeNamespace()),
+                     fmt::arg("includes", includes), fmt::arg("thunks", plan.thunks),
+                     fmt::arg("members", plan.members), fmt::arg("values", plan.values),
                      fmt::arg("plan_bytes", model.image.header.plan_bytes));
 }
 

@@ -76,6 +76,11 @@ class Builder {
     end_ = uint32_t{sizeof header} +
            (header.input_count + header.output_count) * uint32_t{sizeof(Port)};
     AddPorts();
+    if (old.regions != 0) {
+      image_.regions = RegionsOf(lowered_.interpreter());
+      header.regions = end_;
+      end_ += sizeof(RegionTable);
+    }
     header.first_step = AddSteps(old.first_step, lowered_.steps, image_.steps);
     header.first_reset_step =
         AddSteps(old.first_reset_step, lowered_.reset_steps, image_.reset_steps);
@@ -164,6 +169,7 @@ std::vector<uint64_t> Image::Plan() const {
   };
   append(ports);
   append(shapes);
+  if (header.regions != 0) append(std::vector{regions});
   for (const auto* list : {&steps, &reset_steps}) {
     for (const ImageStep& step : *list) {
       append(std::vector{step.step});

@@ -23,8 +23,8 @@ struct ImageKernel {
   Kernel function;
 };
 
-// The plan is, in this order: header, ports, shapes, steps, reset steps, kernels. Every constant
-// that a step reads is in `weights`, which is the model's space.
+// The plan is, in this order: header, ports, shapes, regions if any, steps, reset steps, kernels.
+// Every constant that a step reads is in `weights`, which is the model's space.
 struct Image {
   size_t ram_bytes() const { return size_t{header.state_bytes} + header.activation_bytes; }
   // As it lies in the host's memory.
@@ -33,6 +33,7 @@ struct Image {
   PlanHeader header;
   std::vector<Port> ports;
   std::vector<int32_t> shapes;  // Each a rank, then its sizes.
+  RegionTable regions;
   std::vector<ImageStep> steps;
   std::vector<ImageStep> reset_steps;
   std::vector<ImageKernel> kernels;

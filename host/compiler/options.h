@@ -17,6 +17,8 @@ struct CompileOptions {
   bool keep_tensors = false;
   // Take an unknown custom operator for a function that the user supplies.
   bool accept_custom = false;
+  // The sizes of further memories for the activations, fastest first.
+  std::vector<size_t> regions = {};
 };
 
 // The values of --optimize.

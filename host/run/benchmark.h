@@ -32,6 +32,7 @@ struct Benchmark {
   std::optional<uint64_t> stack_bytes;
   std::optional<uint64_t> code_bytes;
   std::vector<StepRun> step_runs;  // From a separate, observed invoke.
+  std::vector<Cost> slices;        // From a separate invoke with a budget.
   std::string firmware;            // The ELF file that was measured.
 };
 

@@ -12,10 +12,10 @@ namespace midge::host {
 namespace {
 
 // The model, the input and the arena, for target/firmware/metered.cc.
-std::string DataAssembly(const PreparedModel& model) {
+std::string DataAssembly(const PreparedModel& model, const DeviceOptions& options) {
   return fmt::format(R"(
   .global bench_model, bench_model_end, bench_sample, bench_sample_end
-  .global bench_arena, bench_arena_end, bench_arena_fill, bench_max_loop_turns
+  .global bench_arena, bench_arena_end, bench_arena_fill, bench_max_loop_turns, bench_slice_cycles
   .section .model, "a"
   .balign 16
 bench_model: .incbin "midge-bench-model"
@@ -24,6 +24,7 @@ bench_model_end:
   .balign 4
 bench_arena_fill: .word {}
 bench_max_loop_turns: .word {}
+bench_slice_cycles: .word {}
 bench_sample: .incbin "midge-bench-sample"
 bench_sample_end:
   .section .noinit, "aw", %nobits
@@ -32,7 +33,7 @@ bench_arena: .space {}
 bench_arena_end:
 )",
                      model.options().arena_fill, model.options().max_loop_turns,
-                     model.facts().arena_bytes);
+                     options.slice_cycles, model.facts().arena_bytes);
 }
 
 std::vector<uint64_t> Reported(const MeteredRun& run, std::string_view wanted_key) {
@@ -72,7 +73,7 @@ Benchmark BenchOnDevice(const Platform& platform, const DeviceOptions& options,
   build.folder().Write("midge-bench-sample", inputs);
   const auto link = [&](Program program, std::string_view main) {
     program.push_back(fmt::format("host/target/firmware/{}", main));
-    return build.Link(program, DataAssembly(model));
+    return build.Link(program, DataAssembly(model, options));
   };
   const auto start = [&](const std::string& elf) {
     return std::async(std::launch::async | std::launch::deferred, [&, elf] {
@@ -106,6 +107,11 @@ Benchmark BenchOnDevice(const Platform& platform, const DeviceOptions& options,
   benchmark.code_bytes = build.CodeBytes(elf) - build.CodeBytes(empty_elf);
   for (size_t i = 0; i < steps.size(); ++i) {
     benchmark.step_runs.push_back({steps[i], CostOf(platform, observed.regions[i])});
+  }
+  if (options.slice_cycles != 0) {
+    const MeteredRun sliced = start(link(program, "slice_main.cc")).get();
+    RequireGoodStatus(model, sliced);
+    for (const Region& slice : sliced.regions) benchmark.slices.push_back(CostOf(platform, slice));
   }
   benchmark.firmware = ReadFile(elf);
   return benchmark;

@@ -19,9 +19,10 @@ Program WithResolver(Program library, const std::string& body, SourceTree& sourc
   return library;
 }
 
-bool IsInFamilyFolder(std::string_view path) {
-  return (StartsWith(path, "src/ops/") || StartsWith(path, "src/kernels/")) &&
-         std::count(path.begin(), path.end(), '/') > 2;
+// The others come in through their headers, or by a form's name.
+bool IsAlwaysNeeded(std::string_view path) {
+  return std::count(path.begin(), path.end(), '/') == 2 && !StartsWith(path, "src/diagnose/") &&
+         !StartsWith(path, "src/service/");
 }
 
 // Only saves compile time: CrossBuild turns to the whole library if something is missing.
@@ -31,7 +32,7 @@ Program LibrarySourcesFor(const std::vector<ListedForm>& forms, const SourceTree
     const auto is_defined_here = [&](const ListedForm& form) {
       return sources.Content(path).find(fmt::format("bool {}(", form.prepare)) != std::string::npos;
     };
-    if (!IsInFamilyFolder(path) || std::any_of(forms.begin(), forms.end(), is_defined_here)) {
+    if (IsAlwaysNeeded(path) || std::any_of(forms.begin(), forms.end(), is_defined_here)) {
       needed.push_back(path);
     }
   }
@@ -62,6 +63,7 @@ std::string CompiledDispatch(size_t count) {
   define("midge_status Invoke() {", "invoke", "");
   define("midge_status InvokeObserved(const midge_observer& observer) {", "invoke_observed",
          ", &observer");
+  define("midge_model Model() {", "model", "");
   define("midge_tensor Input(size_t index) {", "input", ", index");
   define("midge_tensor Output(size_t index) {", "output", ", index");
   return text + "}\n";

@@ -13,6 +13,7 @@ namespace midge::host {
 struct DeviceOptions {
   std::vector<std::string> compiler_flags;
   int timeout_seconds = 600;
+  uint32_t slice_cycles = 0;  // If not zero, a benchmark also invokes with this budget.
 };
 
 // Paths in the SourceTree that the function added its generated files to.

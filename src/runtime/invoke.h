@@ -60,6 +60,12 @@ inline const PlanHeader& PlanOf(const midge_interpreter& interpreter) {
   return *reinterpret_cast<const PlanHeader*>(interpreter.spaces_[kPlanSpace]);
 }
 
+// Only for a plan that has regions.
+inline const RegionTable& RegionsOf(const midge_interpreter& interpreter) {
+  return *reinterpret_cast<const RegionTable*>(interpreter.spaces_[kPlanSpace] +
+                                               PlanOf(interpreter).regions);
+}
+
 inline const Step& StepAt(const midge_interpreter& interpreter, uint32_t offset) {
   return *reinterpret_cast<const Step*>(interpreter.spaces_[kPlanSpace] + offset);
 }

@@ -17,7 +17,7 @@ midge_layout LayoutOf(const midge_interpreter& interpreter) {
   layout.activations = {spaces[kActivationSpace], plan.activation_bytes};
   layout.source_crc = plan.source_crc;
   if (plan.regions != 0) {
-    const auto& table = *reinterpret_cast<const RegionTable*>(spaces[kPlanSpace] + plan.regions);
+    const RegionTable& table = RegionsOf(interpreter);
     for (uint32_t i = 0; i < table.count; ++i) {
       layout.regions[i] = {spaces[RegionSpace(i)], table.bytes[i]};
     }

@@ -21,6 +21,19 @@ uint32_t CountBits(uint32_t mask) {
   return count;
 }
 
+class RegionExtension final : public Extension {
+ public:
+  explicit RegionExtension(RegionList regions) : regions_(regions) {}
+
+  const midge_op* Resolve(Lowering& lowering, Tables tensors, Table node, uint32_t& form) override {
+    return midge::Resolve(lowering.config.resolver, lowering.model, tensors, node, form);
+  }
+  uint32_t PlanActivations(Lowering& lowering) override { return regions_.Plan(lowering); }
+
+ private:
+  RegionList regions_;
+};
+
 }  // namespace
 
 midge_status RegionList::Check(midge_span arena) const {
@@ -63,11 +76,6 @@ uint32_t RegionList::Plan(Lowering& lowering, uint32_t (*plan)(Buffers)) const {
     arena.At<PlanHeader>(0).regions = OffsetOf(arena.RefOf(table));
   }
   return rest;
-}
-
-const midge_op* RegionExtension::Resolve(Lowering& lowering, Tables tensors, Table node,
-                                         uint32_t& form) {
-  return midge::Resolve(lowering.config.resolver, lowering.model, tensors, node, form);
 }
 
 }  // namespace midge

@@ -26,17 +26,4 @@ class RegionList {
   uint32_t taken_;
 };
 
-class RegionExtension final : public Extension {
- public:
-  explicit RegionExtension(RegionList regions, uint32_t (*plan)(Buffers) = PlanBuffers)
-      : regions_(regions), plan_(plan) {}
-
-  const midge_op* Resolve(Lowering& lowering, Tables tensors, Table node, uint32_t& form) override;
-  uint32_t PlanActivations(Lowering& lowering) override { return regions_.Plan(lowering, plan_); }
-
- private:
-  RegionList regions_;
-  uint32_t (*plan_)(Buffers);
-};
-
 }  // namespace midge

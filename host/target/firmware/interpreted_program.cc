@@ -21,6 +21,8 @@ midge_status InvokeObserved(const midge_observer& observer) {
   return midge_invoke_observed(&interpreter, &observer);
 }
 
+midge_model Model() { return midge_model_of(&interpreter); }
+
 midge_tensor Input(size_t index) { return midge_input(&interpreter, index); }
 midge_tensor Output(size_t index) { return midge_output(&interpreter, index); }
 

@@ -10,6 +10,7 @@ namespace program {
 midge_status SetUp(midge_config& config);
 midge_status Invoke();
 midge_status InvokeObserved(const midge_observer& observer);
+midge_model Model();
 
 // The data is null past the last one.
 midge_tensor Input(size_t index);

@@ -16,6 +16,9 @@
 #include "tensorflow/lite/version.h"
 
 namespace midge {
+
+class Lowering;
+
 namespace tflm {
 
 class CustomNodes;
@@ -48,6 +51,10 @@ struct Session {
   const tflite::MicroContext::AlternateMemoryRegion* regions;
   size_t region_count;
   void (*place_in_regions)(Session& session, Placement& placement);
+
+  const midge_span* activation_regions;
+  size_t activation_region_count;
+  uint32_t (*plan_in_regions)(Session& session, Lowering& lowering);
 
   Claim* claim;  // Null with a shared allocator.
   DescribedTensor* ports;
@@ -173,6 +180,10 @@ class MicroInterpreter {
   // Before the tensors are allocated. What fits in no region is expanded in the arena.
   TfLiteStatus SetDecompressionMemory(const MicroContext::AlternateMemoryRegion* regions,
                                       size_t count);
+
+  // Midge's own, before the tensors are allocated: as midge_setup_regions. The list must last until
+  // then.
+  TfLiteStatus SetRegions(const midge_span* regions, size_t count);
 
   // Midge's own, once the tensors are allocated. midge/midge.h documents them.
   midge_status InvokeFor(midge_run& run, uint32_t cycles);
