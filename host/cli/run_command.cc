@@ -1,66 +1,144 @@
+#include <optional>
+
+#include "cli/input_options.h"
 #include "cli/model_options.h"
+#include "cli/predictions.h"
 #include "cli/printing.h"
+#include "cli/progress_bar.h"
+#include "inputs/file_kind.h"
 #include "run/device_run.h"
-#include "run/feed.h"
 #include "run/on_host.h"
 #include "support/output_files.h"
 
 namespace midge::host {
 namespace {
 
+// Enough that linking the firmware and starting the emulator cost little beside them.
+constexpr size_t kSamplesPerEmulation = 1;
+
 class RunCommand : public Subcommand {
  public:
   RunCommand()
-      : Subcommand("run", "Run a model, and write its outputs as .npy files",
-                   "midge run model.tflite --input picture.npy -o out --target cortex-m4") {
+      : Subcommand("run", "Run a model on files or a folder of them",
+                   "midge run model.tflite --input input.npy -o out --target cortex-m4\n"
+                   "midge run model.tflite --input photos --resize crop --labels labels.txt\n"
+                   "midge run words.tflite --input yes.wav --preprocess features.tflite "
+                   "--labels silence,unknown,yes,no") {
     options_.AddTo(*this);
-    Add("-o,--output-dir", &folder_, "The folder for output_K.npy").Path("DIR").Required();
-    Add("--input", &inputs_, "A .npy or raw file for each input, in order").ValueName("FILE");
+    Add("-o,--output-dir", &folder_, "The folder for output_K.npy").Path("DIR");
+    AddInputOptions(*this, inputs_);
+    Add("--labels", &labels_, "Print the top classes: a file of their names, or a list")
+        .Path("FILE|a,b,c");
+    Add("--top", &top_, "How many classes to print; by default 5 of one result, and 1 of many")
+        .Range(1, INT32_MAX);
+    Add("--truth", &truth_, "Print the accuracy, by a CSV, .npy or .npz file of the right classes")
+        .Path("FILE");
+    Add("--reset", &reset_, "Reset the model's state before each step of a sequence");
     options_.AddInvokeOptions(*this);
     AddForceFlag(*this, force_);
+    AddRule([this] {
+      if (folder_.empty() && !Classifies()) {
+        throw UsageError("--output-dir is required, unless --labels, --top or --truth is given");
+      }
+    });
   }
 
   Outcome Run() override {
-    const Platform& platform = options_.platform();
     PreparedModel model = options_.Prepare();
-    const Feed feed = ReadFeed(model.facts(), inputs_);
-    OutputFiles destination = {inputs_, force_};
-    destination.inputs.push_back(options_.path);
-    const std::vector<std::string> paths = OutputPaths(model.facts(), folder_);
+    const ModelFacts& facts = model.facts();
+    Samples samples(facts, inputs_, reset_ || HasTruth());
+    const OutputFiles destination = Destination(samples);
+    std::vector<std::string> paths;
+    if (!folder_.empty()) paths = OutputPaths(facts, folder_);
     for (const std::string& path : paths) destination.RequireReplaceable(path);
 
-    if (!platform.emulated()) model.UseSimdKernels();
-    const std::string outputs = platform.emulated()
-                                    ? RunOnDevice(platform, options_.ToDeviceOptions(), model, feed)
-                                    : RunOnHost(model, feed);
-    WriteOutputs(model.facts(), feed, outputs, folder_, destination);
-    Print(model, feed, paths);
+    std::optional<Labels> labels;
+    if (Classifies()) {
+      labels.emplace(labels_, facts);
+      const size_t top = top_ != 0 ? top_ : samples.is_sequence() ? 1 : 5;
+      predictions_.emplace(*labels, samples, FindTruth(samples, *labels, truth_), top);
+    }
+
+    Feed all = {0, samples.is_sequence(), {}};
+    const std::string outputs = RunAll(model, samples, all.steps);
+    PrintNotes(samples.NoteLines());
+    if (!folder_.empty()) WriteOutputs(facts, all, outputs, folder_, destination);
+    Print(model, samples, all, paths);
     return Outcome::kDone;
   }
 
  private:
-  void Print(const PreparedModel& model, const Feed& feed,
+  bool HasTruth() const { return !truth_.empty() || !inputs_.table.class_column.empty(); }
+  bool Classifies() const { return HasTruth() || !labels_.empty() || top_ != 0; }
+
+  OutputFiles Destination(const Samples& samples) const {
+    std::vector<std::string> read = FilesNamed(inputs_);
+    read.insert(read.end(), {options_.path, labels_, SplitKey(truth_).path});
+    read.insert(read.end(), samples.files().begin(), samples.files().end());
+    return {read, force_};
+  }
+
+  // Returns the outputs of all samples, and counts their steps.
+  std::string RunAll(PreparedModel& model, Samples& samples, size_t& steps) {
+    const Platform& platform = options_.platform();
+    if (!platform.emulated()) model.UseSimdKernels();
+    const size_t batch = platform.emulated() ? kSamplesPerEmulation : 1;
+    ProgressBar progress(samples.size());
+    std::string outputs;
+    for (size_t first = 0; first < samples.size(); first += batch) {
+      std::vector<Feed> feeds;
+      for (size_t i = first; i < std::min(first + batch, samples.size()); ++i) {
+        steps += feeds.emplace_back(samples.Load(i)).steps;
+      }
+      RequireRoomForOutputs(model.facts(), steps);
+      if (first != 0) model.Require(midge_reset(model.interpreter()));
+      const std::vector<std::string> results =
+          platform.emulated()
+              ? std::vector{RunOnDevice(platform, options_.ToDeviceOptions(), model, feeds[0])}
+              : std::vector{RunOnHost(model, feeds[0])};
+      for (size_t i = 0; i < feeds.size(); ++i) {
+        if (predictions_) predictions_->Add(first + i, feeds[i].steps, results[i]);
+        outputs += results[i];
+      }
+      progress.Show(first + feeds.size());
+    }
+    return outputs;
+  }
+
+  void Print(const PreparedModel& model, const Samples& samples, const Feed& all,
              const std::vector<std::string>& paths) const {
     JsonList outputs;
     std::vector<TextRow> rows;
-    for (size_t k = 0; k < paths.size(); ++k) {
+    for (size_t k = 0; k < model.facts().outputs.size(); ++k) {
       const PortFacts& output = model.facts().outputs[k];
-      outputs.emplace_back(PortJson(output) + JsonObject{{"path", paths[k]}});
+      outputs.emplace_back(PortJson(output) +
+                           JsonObject{{"path", paths.empty() ? Json() : Json(paths[k])}});
+      if (paths.empty()) continue;
       rows.push_back(
-          {paths[k], TypeAndShape(output.dtype, OutputShape(output, feed)), Quantization(output)});
+          {paths[k], TypeAndShape(output.dtype, OutputShape(output, all)), Quantization(output)});
     }
     if (options_.json) {
-      PrintJson(options_.JsonHeader(model) +
-                JsonObject{{"steps", feed.steps}, {"outputs", outputs}});
-    } else {
-      PrintText(TextTable("<<<", rows));
+      const JsonObject results = {{"steps", all.steps},
+                                  {"outputs", outputs},
+                                  {"files", samples.files()},
+                                  {"preparation", samples.NoteLines()}};
+      PrintJson(options_.JsonHeader(model) + results +
+                (predictions_ ? predictions_->ToJson() : JsonObject()));
+      return;
     }
+    PrintText(TextTable("<<<", rows));
+    if (predictions_) PrintText((rows.empty() ? "" : "\n") + predictions_->Text());
   }
 
   ModelOptions options_;
-  std::vector<std::string> inputs_;
+  InputOptions inputs_;
   std::string folder_;
+  std::string labels_;
+  std::string truth_;
+  uint32_t top_ = 0;
+  bool reset_ = false;
   bool force_ = false;
+  std::optional<Predictions> predictions_;
 };
 
 const Registration kRun(Make<RunCommand>);

@@ -1,6 +1,7 @@
 #include "run/convert.h"
 
 #include <algorithm>
+#include <cfloat>
 #include <cmath>
 #include <cstring>
 #include <limits>
@@ -13,9 +14,9 @@ namespace {
 constexpr Dtype kFloat32 = {Dtype::kFloat, 4}, kInt32 = {Dtype::kInt, 4}, kInt64 = {Dtype::kInt, 8};
 
 template <typename T>
-T Load(const Array& array, size_t index) {
+T Load(std::string_view bytes, size_t index) {
   T value;
-  std::memcpy(&value, &array.data[index * sizeof value], sizeof value);
+  std::memcpy(&value, &bytes[index * sizeof value], sizeof value);
   return value;
 }
 
@@ -34,28 +35,61 @@ float FromHalf(uint16_t bits) {
   return bits & 0x8000 ? -magnitude : magnitude;
 }
 
+double ValueAt(std::string_view bytes, Dtype dtype, size_t index) {
+  if (dtype.kind == Dtype::kFloat) {
+    if (dtype.size == 2) return FromHalf(Load<uint16_t>(bytes, index));
+    return dtype.size == 4 ? Load<float>(bytes, index) : Load<double>(bytes, index);
+  }
+  uint64_t bits = 0;
+  std::memcpy(&bits, &bytes[index * dtype.size], dtype.size);
+  if (dtype.kind != Dtype::kInt) return static_cast<double>(bits);
+  const uint64_t sign = uint64_t{1} << (8 * dtype.size - 1);
+  return static_cast<double>(static_cast<int64_t>((bits ^ sign) - sign));
+}
+
 // Narrowed to float32 first, so that the result does not depend on the width it was saved in.
 float RealAt(const Array& array, size_t index) {
   static_assert(std::numeric_limits<float>::is_iec559, "a large double must become infinity");
-  if (array.dtype.size == 2) return FromHalf(Load<uint16_t>(array, index));
-  if (array.dtype.size == 4) return Load<float>(array, index);
-  return static_cast<float>(Load<double>(array, index));
-}
-
-bool IsQuantized(const PortFacts& input) {
-  const bool integer = input.dtype.kind == Dtype::kInt || input.dtype.kind == Dtype::kUint;
-  return integer && input.dtype.size <= 4 && input.scale > 0;
+  return static_cast<float>(ValueAt(array.data, array.dtype, index));
 }
 
 // As the QUANTIZE operator does: divide in float32, round halves away from zero, saturate.
 int64_t Quantize(float real, const PortFacts& input) {
-  const double span = std::ldexp(1.0, static_cast<int>(8 * input.dtype.size));
-  const double least = input.dtype.kind == Dtype::kInt ? -span / 2 : 0;
+  const Range range = RangeOf(input.dtype);
   const double level = double{std::round(real / input.scale)} + input.zero_point;
-  return static_cast<int64_t>(std::clamp(level, least, least + span - 1));
+  return static_cast<int64_t>(std::clamp(level, range.low, range.high));
 }
 
 }  // namespace
+
+bool IsIntegral(Dtype dtype) {
+  return dtype.kind != Dtype::kFloat && dtype.kind != Dtype::kComplex;
+}
+
+bool IsQuantized(const PortFacts& port) {
+  const bool integer = port.dtype.kind == Dtype::kInt || port.dtype.kind == Dtype::kUint;
+  return integer && port.dtype.size <= 4 && port.scale > 0;
+}
+
+Range RangeOf(Dtype dtype) {
+  if (dtype.kind == Dtype::kBool) return {0, 1};
+  const double span = std::ldexp(1.0, std::min<int>(8 * dtype.size, DBL_MANT_DIG));
+  return dtype.kind == Dtype::kInt ? Range{-span / 2, span / 2 - 1} : Range{0, span - 1};
+}
+
+std::vector<double> RealValues(std::string_view bytes, Dtype dtype) {
+  if (dtype.kind == Dtype::kComplex) dtype = {Dtype::kFloat, dtype.size / 2};
+  std::vector<double> values(bytes.size() / dtype.size);
+  for (size_t i = 0; i < values.size(); ++i) values[i] = ValueAt(bytes, dtype, i);
+  return values;
+}
+
+std::vector<double> RealValues(std::string_view bytes, const PortFacts& port) {
+  std::vector<double> values = RealValues(bytes, port.dtype);
+  if (!IsQuantized(port)) return values;
+  for (double& value : values) value = (value - port.zero_point) * port.scale;
+  return values;
+}
 
 std::string ConvertElements(Array array, const PortFacts& input, std::string_view file,
                             std::string_view label) {
@@ -80,7 +114,7 @@ std::string ConvertElements(Array array, const PortFacts& input, std::string_vie
     }
   } else if (array.dtype == kInt64 && input.dtype == kInt32) {
     for (size_t i = 0; i < count; ++i) {
-      const auto value = Load<int64_t>(array, i);
+      const auto value = Load<int64_t>(array.data, i);
       if (value != static_cast<int32_t>(value)) {
         Fail("{} takes int32, but element {} of {} is {}, which does not fit.", label, i, file,
              value);
@@ -88,8 +122,9 @@ std::string ConvertElements(Array array, const PortFacts& input, std::string_vie
       Append(bytes, static_cast<int32_t>(value));
     }
   } else {
-    Fail("{} takes {}{}, but {} holds {}. Convert it with astype().", label, input.dtype.Name(),
-         IsQuantized(input) ? ", or real values as floats" : "", file, array.dtype.Name());
+    Fail("{} takes {}{}, but {} holds {}. Convert it with astype(){}.", label, input.dtype.Name(),
+         IsQuantized(input) ? ", or real values as floats" : "", file, array.dtype.Name(),
+         array.dtype == Dtype{Dtype::kUint, 1} ? ", or pass --scale if it holds pixels" : "");
   }
   return bytes;
 }

@@ -15,8 +15,14 @@ struct Feed {
   std::string bytes;         // For each step, each input in turn.
 };
 
-// Takes one file per input: a .npy array, or the tensor's raw bytes.
+// Takes one file per input, with no options. See inputs/reader.h for more.
 Feed ReadFeed(const ModelFacts& model, const std::vector<std::string>& paths);
+
+void RequireRoomForOutputs(const ModelFacts& model, size_t steps);
+
+// `bytes` holds, for each step, each port in turn. Returns the steps of one port.
+std::string BytesOfPort(const std::vector<PortFacts>& ports, size_t index, size_t steps,
+                        std::string_view bytes);
 
 // FOLDER/output_K.npy, for each output.
 std::vector<std::string> OutputPaths(const ModelFacts& model, const std::string& folder);

@@ -1,0 +1,139 @@
+"""Keras models and SavedModels, through TensorFlow's converter."""
+
+import re
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+import keras
+import tensorflow as tf
+from tensorflow.lite.python import schema_py_generated
+
+from .port_order import in_signature_order
+from .source import Refusal, Request, Sample, fixed_inputs, from_python
+
+_SIGNATURE = "serving_default"
+
+_QUANTIZATIONS = {
+    "int8": (tf.lite.OpsSet.TFLITE_BUILTINS_INT8, tf.int8),
+    "16x8": (tf.lite.OpsSet.EXPERIMENTAL_TFLITE_BUILTINS_ACTIVATIONS_INT16_WEIGHTS_INT8, tf.int16),
+}
+
+
+def _in_natural_order(names: Sequence[str]) -> list[str]:
+    """So that output_10 follows output_9."""
+    return sorted(names, key=lambda name: re.sub(r"\d+", lambda digits: digits[0].zfill(9), name))
+
+
+def _load_keras(request: Request) -> Any:
+    if request.function:
+        model = from_python(request, keras.Model)
+    else:
+        try:
+            model = keras.saving.load_model(request.path, compile=False)
+        except Exception as error:
+            raise Refusal(
+                f"Keras {keras.__version__} cannot load {request.path}. If it has layers of its "
+                "own or is from Keras 2, export it as a SavedModel; or give FILE.py:FUNCTION, "
+                f"which builds it, and --weights. Keras says: {error}"
+            ) from error
+    if request.weights:
+        model.load_weights(request.weights)
+    return model
+
+
+def _unroll(model: Any, request: Request) -> None:
+    """TensorFlow cannot quantise the loop that a recurrent layer otherwise becomes."""
+    for layer in model._flatten_layers():
+        if isinstance(layer, keras.layers.RNN) and not layer.unroll:
+            layer.unroll = True
+            request.notes.append(f'unrolled the recurrent layer "{layer.name}"')
+
+
+class KerasSource:
+    def __init__(self, request: Request) -> None:
+        self._folder = request.folder
+        self._call: Callable[[Sequence[Any]], Any]
+        if Path(request.path).is_dir():
+            self._open_saved_model(request)
+        else:
+            self._open_keras(request)
+        self._specs = [
+            tf.TensorSpec(port.shape, port.dtype, f"{re.sub('[^A-Za-z0-9]', '_', port.name)}_{k}")
+            for k, port in enumerate(self.inputs)
+        ]
+        self._function = tf.function(self._named_outputs, input_signature=self._specs)
+
+    def _open_keras(self, request: Request) -> None:
+        self._model = model = _load_keras(request)
+        _unroll(model, request)
+        ports = getattr(model, "inputs", None)
+        if ports:
+            declared = [(port.name, port.dtype, port.shape) for port in ports]
+        elif request.input_shapes:
+            declared = [("input", "float32", shape) for shape in request.input_shapes]
+        else:
+            raise Refusal("the model does not declare its inputs. Pass --input-shape.")
+        self.inputs = fixed_inputs(declared, request)
+
+        is_functional = ports and not isinstance(model, keras.Sequential)
+        layout = model.input if is_functional else list(declared) if len(declared) > 1 else None
+
+        def call(values: Sequence[Any]) -> Any:
+            if is_functional:
+                return model(keras.tree.pack_sequence_as(layout, values), training=False)
+            return model(list(values) if layout else values[0], training=False)
+
+        self._call = call
+
+    def _open_saved_model(self, request: Request) -> None:
+        self._model = tf.saved_model.load(request.path)
+        signatures = self._model.signatures
+        if _SIGNATURE not in signatures and len(signatures) != 1:
+            raise Refusal(
+                f"{request.path} has the signatures {sorted(signatures)}. "
+                f'Save it with just one, or with one named "{_SIGNATURE}".'
+            )
+        signature = signatures.get(_SIGNATURE) or next(iter(signatures.values()))
+        specs = signature.structured_input_signature[1]
+        names = _in_natural_order(specs)
+        self.inputs = fixed_inputs(
+            [
+                (name, spec.dtype.name, [None, None] if spec.shape.rank is None else [*spec.shape])
+                for name, spec in zip(names, map(specs.get, names), strict=True)
+            ],
+            request,
+        )
+
+        def call(values: Sequence[Any]) -> Any:
+            results = signature(**dict(zip(names, values, strict=True)))
+            return [results[name] for name in _in_natural_order(results)]
+
+        self._call = call
+
+    def _named_outputs(self, *values: Any) -> dict[str, Any]:
+        outputs = keras.tree.flatten(self._call(values))
+        return {f"output_{index}": output for index, output in enumerate(outputs)}
+
+    def run(self, sample: Sample) -> Sample:
+        results = self._function(*sample)
+        return [results[name].numpy() for name in _in_natural_order(results)]
+
+    def convert(self, quantize: str, calibration: Sequence[Sample]) -> bytes:
+        saved = str(self._folder / "saved_model")
+        archive = keras.export.ExportArchive()
+        archive.track(self._model)
+        archive.add_endpoint(_SIGNATURE, self._named_outputs, self._specs)
+        archive.write_out(saved)
+
+        converter = tf.lite.TFLiteConverter.from_saved_model(saved, signature_keys=[_SIGNATURE])
+        if quantize != "none":
+            operators, port_type = _QUANTIZATIONS[quantize]
+            names = [spec.name for spec in self._specs]
+            converter.optimizations = [tf.lite.Optimize.DEFAULT]
+            converter.representative_dataset = lambda: (
+                dict(zip(names, sample, strict=True)) for sample in calibration
+            )
+            converter.target_spec.supported_ops = [operators]
+            converter.inference_input_type = converter.inference_output_type = port_type
+        return in_signature_order(converter.convert(), schema_py_generated)
