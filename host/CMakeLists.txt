@@ -5,7 +5,7 @@ target_include_directories(midge_host_runtime PUBLIC ${midge_SOURCE_DIR}/src)
 
 # Deeper folders hold what the command compiles when it runs: firmware, and the meter.
 file(GLOB library_sources CONFIGURE_DEPENDS */*.cc)
-file(GLOB command_sources CONFIGURE_DEPENDS cli/*.cc)
+file(GLOB command_sources CONFIGURE_DEPENDS cli/*.cc report/*.cc)
 set(simd_source ${CMAKE_CURRENT_SOURCE_DIR}/simd/kernels.cc)
 list(REMOVE_ITEM library_sources ${command_sources} ${simd_source})
 
@@ -31,7 +31,7 @@ endforeach()
 # The command carries all that it cross-builds, so it needs no checkout.
 set(patterns include/*.h include/*.hpp include/*.def src/*.cc src/*.h src/*.def src/*.inc
     boards/*.cc boards/*.h boards/*.ld host/target/firmware/*.cc host/target/firmware/*.h
-    host/target/meter/*.c host/target/meter/*.h python/midge/convert/*.py
+    host/target/meter/*.c host/target/meter/*.h host/report/page/* python/midge/convert/*.py
     compat/*.cc compat/*.h compat/*.def)
 list(TRANSFORM patterns PREPEND ${midge_SOURCE_DIR}/)
 file(GLOB_RECURSE embedded CONFIGURE_DEPENDS ${patterns})

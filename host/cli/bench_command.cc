@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
+#include "cli/bench_input.h"
 #include "cli/model_options.h"
 #include "cli/printing.h"
 #include "run/device_bench.h"
 #include "run/emit_self_test.h"
-#include "run/feed.h"
 #include "run/on_host.h"
 #include "support/output_files.h"
 #include "support/text.h"
@@ -118,7 +118,7 @@ class BenchCommand : public Subcommand {
     options_.AddTo(*this);
     Add("--save-firmware", &firmware_path_, "Keep the measured firmware").Path("ELF");
     Add("--emit", &self_test_folder_, "Also write a self-test for any board").Path("DIR");
-    Add("--input", &inputs_, "A .npy or raw file for each input, in order").ValueName("FILE");
+    AddInputOptions(*this, inputs_);
     Add("--slice", &slice_cycles_, "Also invoke in slices with this budget, and measure them")
         .ValueName("CYCLES")
         .Range(1, INT32_MAX);
@@ -136,12 +136,8 @@ class BenchCommand : public Subcommand {
   Outcome Run() override {
     const Platform& platform = options_.platform();
     PreparedModel model = options_.Prepare();
-    std::string inputs;
-    if (!inputs_.empty()) {
-      inputs = ReadFeed(model.facts(), inputs_).bytes;
-      inputs.resize(TotalBytes(model.facts().inputs));
-    }
-    OutputFiles destination = {inputs_, force_};
+    const std::string inputs = ReadFirstStep(model.facts(), inputs_);
+    OutputFiles destination = {FilesNamed(inputs_), force_};
     destination.inputs.push_back(options_.path);
     destination.RequireReplaceable(firmware_path_);
 
@@ -172,7 +168,7 @@ class BenchCommand : public Subcommand {
 
  private:
   ModelOptions options_;
-  std::vector<std::string> inputs_;
+  InputOptions inputs_;
   std::string firmware_path_;
   std::string self_test_folder_;
   uint32_t slice_cycles_ = 0;

@@ -26,6 +26,12 @@ struct StepRun {
   Cost cost;
 };
 
+// Bytes of stack below the caller, found by painting.
+struct StackCurve {
+  uint64_t set_up = 0;
+  std::vector<uint64_t> steps;  // The deepest run of each; zero for one that never ran.
+};
+
 struct Benchmark {
   Cost init;
   Cost invoke;  // A whole invoke with no observer.
@@ -34,6 +40,8 @@ struct Benchmark {
   std::vector<StepRun> step_runs;  // From a separate, observed invoke.
   std::vector<Cost> slices;        // From a separate invoke with a budget.
   std::string firmware;            // The ELF file that was measured.
+  std::string empty_firmware;      // The one that code_bytes counts from.
+  std::optional<StackCurve> stack_curve;
 };
 
 struct OperatorCost {

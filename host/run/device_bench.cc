@@ -6,6 +6,7 @@
 
 #include "support/failure.h"
 #include "target/cross_build.h"
+#include "target/emulator.h"
 #include "target/meter.h"
 
 namespace midge::host {
@@ -63,10 +64,30 @@ Cost CostOf(const Platform& platform, const Region& region) {
   return cost;
 }
 
+StackCurve StackCurveOf(const PreparedModel& model, const MeteredRun& run) {
+  RequireGoodStatus(model, run);
+  StackCurve curve = {Reported(run, "set_up").at(0),
+                      std::vector<uint64_t>(model.facts().steps.size())};
+  const std::vector<uint64_t> steps = Reported(run, "step"), depths = Reported(run, "depth");
+  for (size_t i = 0; i < steps.size(); ++i) {
+    curve.steps.at(steps[i]) = std::max(curve.steps.at(steps[i]), depths.at(i));
+  }
+  if (steps.empty()) return curve;
+
+  // An observed invoke has a frame of another size under every step, which a plain one shows.
+  const uint64_t observed = *std::max_element(depths.begin(), depths.end());
+  const uint64_t plain = Reported(run, "invoke").at(0);
+  for (uint64_t& depth : curve.steps) {
+    if (depth != 0) depth = std::max(depth + plain, observed) - observed;
+  }
+  return curve;
+}
+
 }  // namespace
 
 Benchmark BenchOnDevice(const Platform& platform, const DeviceOptions& options,
-                        const PreparedModel& model, std::string_view inputs) {
+                        const PreparedModel& model, std::string_view inputs,
+                        bool with_stack_curve) {
   RequireRoomOnBoard(platform, model);
   CrossBuild build(platform, options.compiler_flags);
   build.folder().Write("midge-bench-model", model.image() ? "" : model.file());
@@ -114,6 +135,14 @@ Benchmark BenchOnDevice(const Platform& platform, const DeviceOptions& options,
     for (const Region& slice : sliced.regions) benchmark.slices.push_back(CostOf(platform, slice));
   }
   benchmark.firmware = ReadFile(elf);
+  benchmark.empty_firmware = ReadFile(empty_elf);
+  if (with_stack_curve) {
+    const Command command = EmulatorCommand(platform, link(program, "stack_curve_main.cc"),
+                                            build.folder().path(), options.timeout_seconds);
+    const Completion completion = Execute(command);
+    RequireCleanExit(platform, command, completion);
+    benchmark.stack_curve = StackCurveOf(model, {{}, completion.output});
+  }
   return benchmark;
 }
 

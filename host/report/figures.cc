@@ -1,0 +1,44 @@
+#include "report/figures.h"
+
+#include "ops/plan_layout.h"
+#include "run/device_bench.h"
+#include "run/on_host.h"
+
+namespace midge::host {
+namespace {
+
+// The host keeps to the portable kernels, because only the interpreter could have the SIMD ones.
+ModeFigures Measure(const Platform& platform, const DeviceOptions& options, PreparedModel& model,
+                    std::string_view inputs) {
+  ModeFigures mode;
+  mode.model = &model;
+  mode.benchmark = platform.emulated() ? BenchOnDevice(platform, options, model, inputs, true)
+                                       : BenchOnHost(model, inputs);
+  mode.operators = CostPerOperator(model.facts(), mode.benchmark, platform.isa != Isa::kPortable);
+  mode.flash = BreakDownFlash(platform, model, mode.benchmark);
+
+  uint8_t* const* spaces = model.interpreter()->spaces_;
+  if (!model.image())
+    mode.state_offset = static_cast<size_t>(spaces[kStateSpace] - spaces[kPlanSpace]);
+  mode.activations_offset = mode.state_offset + model.facts().arena_parts.state;
+  return mode;
+}
+
+}  // namespace
+
+const char* Figures::cost_unit() const {
+  const Cost& cost = modes[0].benchmark.invoke;
+  return cost.cycles ? "modelled cycles" : cost.instructions ? "instructions" : "ns on the host";
+}
+
+Figures MeasureBothModes(const Platform& platform, const DeviceOptions& options,
+                         PreparedModel& interpreted, PreparedModel& compiled,
+                         std::string_view inputs) {
+  return {platform,
+          !inputs.empty(),
+          ReadModelGraphs(interpreted),
+          {Measure(platform, options, interpreted, inputs),
+           Measure(platform, options, compiled, inputs)}};
+}
+
+}  // namespace midge::host
