@@ -91,10 +91,10 @@ void RunCases(const Platform& platform, const Words& words) {
   }
 }
 
-void Link(const Platform& platform, const Words& words) {
+void Link(const Platform& platform, const Words& words, bool with_library) {
   CrossBuild build(platform, Split(words.at(0), " "));
   const std::filesystem::path root = words.at(2);
-  Words sources = build.sources().List("src/", ".cc");
+  Words sources = with_library ? build.sources().List("src/", ".cc") : Words();
   for (const std::string& path : Words(words.begin() + 3, words.end())) {
     build.sources().Add(path, ReadFile(root / path));
     if (EndsWith(path, ".cc")) sources.push_back(path);
@@ -118,7 +118,7 @@ int Dispatch(const Words& words) {
   if (words[0] == "cases") {
     RunCases(platform, rest);
   } else {
-    Link(platform, rest);
+    Link(platform, rest, words[0] == "link");
   }
   return 0;
 }

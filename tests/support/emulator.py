@@ -96,14 +96,17 @@ def run_jobs(
         return [_load(folder) for folder in folders]
 
 
-def build_program(sources: Sequence[Path], target: str, elf: Path, cflags: str = "") -> Firmware:
+def build_program(
+    sources: Sequence[Path], target: str, elf: Path, cflags: str = "", *, library: bool = True
+) -> Firmware:
     """Cross-builds sources of this repository, with the device library and the board's support.
 
-    Headers under tests/ are found relative to it.
+    Headers under tests/ are found relative to it. Without `library`, it compiles only what the
+    sources' headers lead to, which is quicker.
     """
     files = [path for suffix in ("h", "def", "inc") for path in ROOT.glob(f"tests/**/*.{suffix}")]
     paths = [path.resolve().relative_to(ROOT) for path in [*files, *sources]]
-    run = _rig("link", target, cflags, elf, ROOT, *paths)
+    run = _rig("link" if library else "link-alone", target, cflags, elf, ROOT, *paths)
     assert run.returncode == 0, run.stderr
     return Firmware(elf.resolve(), target, int(run.stdout))
 
