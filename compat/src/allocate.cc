@@ -1,4 +1,5 @@
 // AllocateTensors, as far as it is the same for a .tflite model and a compiled one.
+#include "checks.h"
 #include "kernels/fixed_point.h"
 #include "kernels/portable/copy.h"
 #include "model_access.h"
@@ -18,7 +19,7 @@ MIDGE_NOINLINE void RecordPlan(const Session& session, size_t plan_bytes, size_t
   const auto record = [&](RecordedAllocationType type, size_t bytes, size_t count, size_t more) {
     allocator.Record(type, {bytes, bytes + more, bytes != 0 ? count : 0});
   };
-  const size_t port_records = plan_bytes != 0 ? ports * sizeof(Port) : 0;
+  const size_t port_records = Min(ports * sizeof(Port), plan_bytes);
   record(RecordedAllocationType::kTfLiteEvalTensorData, port_records, ports, 0);
   record(RecordedAllocationType::kNodeAndRegistrationArray, plan_bytes - port_records, 1, padding);
   record(RecordedAllocationType::kTfLiteTensorVariableBufferData, plan.state_bytes, 1, 0);
@@ -47,7 +48,10 @@ MIDGE_NOINLINE bool LoadCompiled(Session& session, const CompiledModel& model) {
       need > arena.size() ? StatusOf(InvokeReason::kArenaTooSmall, static_cast<int32_t>(need),
                                      static_cast<int32_t>(arena.size()))
                           : model.init(&session.interpreter, arena.start() + offset, kMaxOffset);
-  return status.code == MIDGE_OK ? Settle(session, 0, activation_bytes) : Explain(session, status);
+  if (status.code != MIDGE_OK) return Explain(session, status);
+  // A model that was compiled with --checked keeps room for a checker before its state.
+  return Settle(session, model.state_bytes - PlanOf(session.interpreter).state_bytes,
+                activation_bytes);
 }
 
 bool Load(Session& session) {
@@ -68,6 +72,7 @@ bool LoadOrRestore(Session& session) {
   if (session.custom_nodes != nullptr) session.custom_support->free(session);
   if (session.claim != nullptr) *session.claim = {};
   session.claim = nullptr;
+  session.guarded_buffers = nullptr;
   session.interpreter.spaces_[kActivationSpace] = nullptr;
   session.allocator->arena() = before;
   return false;
@@ -122,7 +127,7 @@ bool Settle(Session& session, uint32_t plan_bytes, uint32_t activation_bytes) {
     const bool output = i >= plan.input_count;
     session.ports[i].Describe(PortOf(interpreter, output, output ? i - plan.input_count : i));
   }
-  return true;
+  return session.checks == nullptr || session.checks->start(session, activation_bytes);
 }
 
 }  // namespace midge::tflm

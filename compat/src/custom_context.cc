@@ -1,4 +1,5 @@
 // What an operator can ask of its context.
+#include "checks.h"
 #include "custom_nodes.h"
 #include "kernels/fixed_point.h"
 #include "model_access.h"
@@ -40,11 +41,16 @@ uint8_t* CustomNodes::Keep(size_t bytes, size_t alignment, RecordedAllocationTyp
 }
 
 void* CustomNodes::AllocatePersistentBuffer(size_t bytes) {
-  if (checker_ != nullptr) {
-    return Keep(bytes, kArenaAlignment, RecordedAllocationType::kPersistentBufferData);
+  if (checker_ == nullptr) {
+    Complain(Message::kNotInInvoke);
+    return nullptr;
   }
-  Complain(Message::kNotInInvoke);
-  return nullptr;
+  const CheckSupport* checks = session_.checks;
+  const auto size = static_cast<uint32_t>(Min<size_t>(bytes, kMaxOffset));
+  uint8_t* room = Keep(checks != nullptr ? GuardedBuffer::RoomFor(size) : bytes, kArenaAlignment,
+                       RecordedAllocationType::kPersistentBufferData);
+  return checks != nullptr && room != nullptr ? checks->guard(session_, *frame_.node, room, size)
+                                              : room;
 }
 
 uint8_t* CustomNodes::AllocateTempBuffer(size_t bytes, size_t alignment) {

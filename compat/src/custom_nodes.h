@@ -57,6 +57,7 @@ class CustomNodes final : public tflite::MicroContext, public tflite::MicroGraph
   static bool Start(Session& session, Lowering& checker);
   static void Reset(Session& session);
   static void Free(Session& session);
+  [[nodiscard]] const CustomNode* first() const { return first_; }
 
   // ---- The steps (custom_step.cc). ----
 

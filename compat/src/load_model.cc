@@ -1,4 +1,5 @@
 // Runs Midge's set-up by TFLM's rules.
+#include "checks.h"
 #include "kernels/fixed_point.h"
 #include "model_access.h"
 #include "offline_plan.h"
@@ -42,7 +43,9 @@ class Loader final : public Extension {
   }
 
   MIDGE_INLINE bool Run() {
-    return Prepare() && Finish(Setup(session_.interpreter, config_, settings_));
+    return Prepare() &&
+           Finish(session_.checks != nullptr ? session_.checks->set_up(session_, config_, *this)
+                                             : Setup(session_.interpreter, config_, settings_));
   }
 
   const midge_op* Resolve(Lowering& lowering, Tables tensors, Table node, uint32_t& form) override {
@@ -67,6 +70,9 @@ class Loader final : public Extension {
         preserves_ && lowering.arena.has_workspace() ? PlanApart(lowering.arena.buffers())
         : session_.plan_in_regions != nullptr        ? session_.plan_in_regions(session_, lowering)
                                                      : lowering.arena.PlanActivations();
+    if (session_.checks != nullptr) {
+      activation_bytes_ = session_.checks->leave_first_guard(lowering, activation_bytes_);
+    }
     session_.tensor_record_count = 0;
     if (preserves_ || lowering.state_bytes() != 0) RecordTensors(lowering);
     session_.resource_variables = lowering.variables;
@@ -98,7 +104,8 @@ class Loader final : public Extension {
   // What must happen before set-up, and so takes the arena's first bytes.
   MIDGE_NOINLINE bool Prepare() {
     Model model = OpenModel(session_.model);
-    const Bytes offline = preserves_ ? Bytes{} : model.Metadata(kOfflinePlanMetadata);
+    const bool own_plan = preserves_ || session_.checks != nullptr;
+    const Bytes offline = own_plan ? Bytes{} : model.Metadata(kOfflinePlanMetadata);
     session_.custom_support = session_.resolver->custom_support();
     if ((offline.data != nullptr || session_.custom_support != nullptr) && model.size() != 0) {
       MIDGE_TRY(PrepareUnusual(offline));

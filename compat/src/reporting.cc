@@ -1,5 +1,6 @@
 #include "reporting.h"
 
+#include "checks.h"
 #include "model_access.h"
 #include "ops/reason.h"
 
@@ -43,10 +44,15 @@ void Explain(const Session& session, const midge_status& status) {
     return;
   }
   char text[384];
-  midge_describe(&session.interpreter, &status, text, sizeof text);
-  const char* start = status.code == MIDGE_ARENA_TOO_SMALL ? "Failed to allocate tensors"
-                      : status.code == MIDGE_BAD_DATA      ? "Invoke() failed"
-                                                           : "AllocateTensors() failed";
+  const bool damaged = status.code == MIDGE_MEMORY_DAMAGED && session.checks != nullptr;
+  if (damaged) {
+    session.checks->describe(&session.interpreter, text, sizeof text);
+  } else {
+    midge_describe(&session.interpreter, &status, text, sizeof text);
+  }
+  const char* start = status.code == MIDGE_ARENA_TOO_SMALL       ? "Failed to allocate tensors"
+                      : status.code == MIDGE_BAD_DATA || damaged ? "Invoke() failed"
+                                                                 : "AllocateTensors() failed";
   Print(session.log, "%s: %s", start, text);
 }
 

@@ -28,6 +28,7 @@ class Arena {
   // `start` is aligned to kArenaAlignment.
   Arena(uint8_t* start, uint32_t size, Mode mode) : start_(start), size_(size & ~7U), mode_(mode) {}
 
+  [[nodiscard]] Mode mode() const { return mode_; }
   [[nodiscard]] bool building() const { return mode_ == Mode::kBuild; }
   [[nodiscard]] bool has_workspace() const { return mode_ != Mode::kBound; }
   // Something that this mode must store did not fit.
@@ -49,6 +50,9 @@ class Arena {
 
   // The kernel's number in the table.
   uint16_t AddKernel(Kernel kernel);
+  [[nodiscard]] Kernel KernelAt(uint16_t number) const {
+    return (reinterpret_cast<KernelSlot*>(slots()) - 1 - number)->kernel;
+  }
   // Moves that table into the plan, and returns its offset.
   uint32_t StoreKernels();
 
@@ -81,6 +85,13 @@ class Arena {
   Mode mode_;
   bool exhausted_ = false;
 };
+
+// Once it is planned.
+inline Ref PlaceOf(const Buffer& buffer) {
+  // A bound buffer has no bytes to plan, and holds its whole place instead of an offset.
+  return buffer.offset > kMaxOffset ? static_cast<Ref>(buffer.offset)
+                                    : MakeRef(kActivationSpace, buffer.offset);
+}
 
 // A sum of sizes that stops growing once it is past every limit.
 uint32_t AddBytes(uint32_t total, uint32_t bytes);

@@ -50,17 +50,6 @@ bool StartsWith(Vector<char> text, const char* prefix) {
   return text.size() >= length && memcmp(text.begin(), prefix, length) == 0;
 }
 
-void WriteOperatorName(Text& text, const OperatorCode& code) {
-  const char* name = BuiltinName(code.code);
-  if (code.code == static_cast<int32_t>(BuiltinCode::CUSTOM)) {
-    text << "custom " << code.custom_name;
-  } else if (name != nullptr) {
-    text << name;
-  } else {
-    text << "built-in operator " << code.code;
-  }
-}
-
 void WriteRemedy(Text& text, const MissingOperator& missing) {
   const Vector<char> custom = missing.code.custom_name;
   const bool is_custom = missing.code.code == static_cast<int32_t>(BuiltinCode::CUSTOM);

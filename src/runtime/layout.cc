@@ -1,7 +1,7 @@
 #include "runtime/layout.h"
 
 #include "kernels/portable/copy.h"
-#include "runtime/invoke.h"
+#include "runtime/buffer_map.h"
 
 namespace midge {
 
@@ -13,7 +13,8 @@ midge_layout LayoutOf(const midge_interpreter& interpreter) {
   uint8_t* const* spaces = interpreter.spaces_;
   layout.model = {spaces[kModelSpace], interpreter.model_size_ + plan.weight_bytes};
   layout.plan = {spaces[kPlanSpace], plan.plan_bytes};
-  layout.state = {spaces[kStateSpace], plan.state_bytes};
+  const uint32_t checker_bytes = plan.buffer_map != 0 ? MapOf(interpreter)->checker_bytes : 0;
+  layout.state = {spaces[kStateSpace] - checker_bytes, checker_bytes + plan.state_bytes};
   layout.activations = {spaces[kActivationSpace], plan.activation_bytes};
   layout.source_crc = plan.source_crc;
   if (plan.regions != 0) {

@@ -18,12 +18,6 @@ bool IsCompiled([[maybe_unused]] const Settings& settings) {
 #endif
 }
 
-Ref PlaceOf(const Buffer& buffer) {
-  // A bound buffer has no bytes to plan, and holds its whole place instead of an offset.
-  return buffer.offset > kMaxOffset ? static_cast<Ref>(buffer.offset)
-                                    : MakeRef(kActivationSpace, buffer.offset);
-}
-
 }  // namespace
 
 bool Lowering::Run() {

@@ -63,6 +63,7 @@ Ref Lowering::NewBuffer(uint32_t bytes, Space space) {
       !Within(Reason::kArenaTooLarge, bytes, kMaxOffset - UINT8_MAX - kArenaAlignment)) {
     return Ref::kAbsent;
   }
+  if (settings.extension != nullptr) settings.extension->BeforeMemory(*this, space, bytes);
   Buffer* buffer = arena.AddBuffer(RoundUp(bytes, kArenaAlignment) + settings.guard_bytes);
   if (buffer != nullptr) buffer->first = buffer->last = time_;
   Record(&Recorder::OnNewBuffer, number, bytes);
@@ -83,6 +84,7 @@ uint32_t Lowering::Touch(Ref ref) {
 }
 
 Ref Lowering::NewState(uint32_t bytes) {
+  if (settings.extension != nullptr) settings.extension->BeforeMemory(*this, kStateSpace, bytes);
   const Ref ref = MakeRef(kStateSpace, state_bytes_ & kMaxOffset);
   state_bytes_ = RoundUp(AddBytes(state_bytes_, bytes), kArenaAlignment);
   Record(&Recorder::OnMemory, ref, bytes);

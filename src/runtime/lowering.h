@@ -66,6 +66,7 @@ class Lowering {
   uint32_t Touch(Ref ref);
   Ref NewState(uint32_t bytes);
   [[nodiscard]] uint32_t state_bytes() const { return state_bytes_; }
+  void SkipState(uint32_t bytes) { state_bytes_ = AddBytes(state_bytes_, bytes); }
   // State for a tensor, which each reset sets to its real value of zero.
   bool NewVariable(const Tensor& tensor, Ref& ref);
   // Arena::Allocate, for memory that steps refer to.

@@ -96,6 +96,17 @@ const char* BuiltinName(int32_t code) {
   return code == 0 && *name != '\0' ? name : nullptr;
 }
 
+void WriteOperatorName(Text& text, const OperatorCode& code) {
+  const char* name = BuiltinName(code.code);
+  if (code.code == static_cast<int32_t>(BuiltinCode::CUSTOM)) {
+    text << "custom " << code.custom_name;
+  } else if (name != nullptr) {
+    text << name;
+  } else {
+    text << "built-in operator " << code.code;
+  }
+}
+
 void VisitMissing(Model& model, const midge_resolver& resolver, MissingVisitor visit,
                   void* context) {
   for (uint32_t code = 0; code < model.codes.size() && code < kMaxOperatorCodes; ++code) {

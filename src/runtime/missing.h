@@ -6,11 +6,15 @@
 #include "midge/midge.h"
 #include "model/model.h"
 #include "ops/operator.h"
+#include "runtime/text.h"
 
 namespace midge {
 
 // The format's name for a built-in operator, or null.
 const char* BuiltinName(int32_t code);
+
+// As reports name it: CONV_2D, or custom "MyOp".
+void WriteOperatorName(Text& text, const OperatorCode& code);
 
 struct MissingOperator {
   OperatorCode code;

@@ -182,6 +182,8 @@ void Scope::Define(const Tensor& tensor) {
   if (slots_ != nullptr) slots_[tensor.index].data = tensor.ref;
   if (tensor.constant() || tensor.varying()) lowering_.NoteGuess();
   lowering_.Record(&Recorder::OnTensor, static_cast<int32_t>(subgraph_), tensor);
+  Extension* extension = lowering_.settings.extension;
+  if (extension != nullptr) extension->OnTensor(lowering_, tensor, subgraph_);
 }
 
 bool Scope::Forget() {

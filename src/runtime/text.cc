@@ -33,6 +33,11 @@ Text& Text::operator<<(int32_t number) {
   return *this;
 }
 
+Text& Text::operator<<(Hex number) {
+  while (number.digits-- != 0) *this << "0123456789abcdef"[number.value >> number.digits * 4 & 15];
+  return *this;
+}
+
 Text& Text::operator<<(float number) {
   if (number < 0) {
     *this << '-';
@@ -50,12 +55,11 @@ Text& Text::operator<<(float number) {
 
 Text& Text::operator<<(Vector<char> name) {
   constexpr uint32_t kLongest = 96;
-  constexpr char kHex[] = "0123456789abcdef";
   *this << '"';
   for (uint32_t i = 0; i < name.size() && i < kLongest; ++i) {
     const auto byte = static_cast<uint8_t>(name[i]);
     if (byte < ' ' || byte > '~' || byte == '"' || byte == '\\') {
-      *this << "\\x" << kHex[byte >> 4] << kHex[byte & 15];
+      *this << "\\x" << Hex{byte, 2};
     } else {
       *this << name[i];
     }

@@ -8,6 +8,11 @@
 
 namespace midge {
 
+struct Hex {
+  uint32_t value;
+  uint32_t digits = 8;
+};
+
 // What does not fit is counted and dropped; the buffer always ends in a zero.
 class Text {
  public:
@@ -16,6 +21,7 @@ class Text {
   Text& operator<<(char letter);
   Text& operator<<(const char* words);
   Text& operator<<(int32_t number);
+  Text& operator<<(Hex number);
   // To three significant digits.
   Text& operator<<(float number);
   // Text from a model: quoted, shortened, and with no control characters.

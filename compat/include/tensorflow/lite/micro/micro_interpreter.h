@@ -23,8 +23,10 @@ namespace tflm {
 
 class CustomNodes;
 class Placement;
+struct CheckSupport;
 struct Claim;
 struct DescribedTensor;
+struct GuardedBuffer;
 struct Session;
 
 // Checks and plans a .tflite model.
@@ -55,6 +57,9 @@ struct Session {
   const midge_span* activation_regions;
   size_t activation_region_count;
   uint32_t (*plan_in_regions)(Session& session, Lowering& lowering);
+
+  const CheckSupport* checks;
+  GuardedBuffer* guarded_buffers;
 
   Claim* claim;  // Null with a shared allocator.
   DescribedTensor* ports;
@@ -184,6 +189,11 @@ class MicroInterpreter {
   // Midge's own, before the tensors are allocated: as midge_setup_regions. The list must last until
   // then.
   TfLiteStatus SetRegions(const midge_span* regions, size_t count);
+
+  // Midge's own, before the tensors are allocated: as midge_setup_checked. The other calls of
+  // midge/checked.h take the handle.
+  TfLiteStatus EnableChecks();
+  midge_interpreter* handle() { return &session_.interpreter; }
 
   // Midge's own, once the tensors are allocated. midge/midge.h documents them.
   midge_status InvokeFor(midge_run& run, uint32_t cycles);
