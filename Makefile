@@ -6,7 +6,7 @@ PYTHON := PYTHONPATH=tests $(VENV)/bin/python
 PYTEST := MIDGE=$(CURDIR)/build/sanitize/midge $(PYTHON) -m pytest --numprocesses auto
 CMAKE_OPTIONS ?=
 
-.PHONY: all sanitize demo test test-full lint docs figures clean
+.PHONY: all sanitize demo test test-full browser lint docs figures clean
 .NOTPARALLEL:
 
 all:
@@ -30,7 +30,10 @@ test: all sanitize $(VENV)/has-all
 
 test: PYTEST_OPTIONS ?= -m "not slow"
 test-full: PYTEST_OPTIONS =
-test-full: test
+test-full: browser test
+
+browser:
+	@$(INSTALL) browser
 
 lint: $(VENV)/has-all
 	@$(INSTALL) build test arm lint

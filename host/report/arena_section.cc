@@ -1,6 +1,4 @@
 // The arena as a map: time across, and addresses up.
-#include <fmt/core.h>
-
 #include <algorithm>
 
 #include "cli/printing.h"
@@ -23,81 +21,70 @@ std::vector<size_t> NodesByTime(const ModelFacts& facts) {
   return nodes;
 }
 
-Html Span(size_t start, size_t bytes) {
-  return fmt::format("{} bytes at offset {}", Grouped(bytes), Grouped(start));
-}
-
-void AddBands(const ModeFigures& mode, Chart& chart) {
-  const ModelFacts& facts = mode.facts();
-  const auto add = [&](const char* css_class, size_t start, size_t end, const char* meaning) {
-    if (end <= start) return;
-    chart.AddBox(css_class, 0, static_cast<double>(chart.columns.size()), start, end - start,
-                 StepFacts::kNoNode, Markup("{}&#10;{}", meaning, Span(start, end - start)));
-  };
-  add("fixed", 0, mode.state_offset, "The plan: steps and tables");
-  add("state", mode.state_offset, mode.activations_offset, "State, kept between invokes");
-  add("fixed", mode.activations_offset + facts.arena_parts.activations, facts.arena_bytes,
-      "Needed only during set-up");
-}
-
 Chart MapOf(const ModeFigures& mode, uint64_t top) {
   const ModelFacts& facts = mode.facts();
   const std::vector<size_t> nodes = NodesByTime(facts);
-  Chart chart = {Chart::kBytes, top, {"in"}};
+  Chart chart = {Chart::kBytes, top, {"in"}, true};
   for (size_t time = 1; time < nodes.size(); ++time) {
     const size_t node = nodes[time];
     chart.columns.push_back(node == StepFacts::kNoNode ? "" : NodeNumber(facts.nodes[node]));
   }
-  AddBands(mode, chart);
 
   // Small ones last, so that no overlap hides them.
   std::vector<BufferFacts> buffers = facts.buffers;
   std::stable_sort(buffers.begin(), buffers.end(),
                    [](const BufferFacts& a, const BufferFacts& b) { return a.bytes > b.bytes; });
   for (const BufferFacts& buffer : buffers) {
-    const size_t start = mode.activations_offset + buffer.offset;
     const size_t end_time = std::min<size_t>(buffer.last_time + size_t{1}, nodes.size());
     const size_t writer = nodes[buffer.first_time];
     const char* css_class = StartsWith(buffer.use, "scratch") ? "buffer scratch" : "buffer";
-    Html tip = Markup("{}&#10;{}", Shortened(buffer.use), Span(start, buffer.bytes));
+    Html tip = Markup("{}&#10;{} bytes at offset {}", Shortened(buffer.use), Grouped(buffer.bytes),
+                      Grouped(buffer.offset));
     if (writer != StepFacts::kNoNode)
       tip += Markup("&#10;from node {}", NodeLabel(facts.nodes[writer]));
     chart.AddBox(css_class, buffer.first_time, static_cast<double>(end_time - buffer.first_time),
-                 start, buffer.bytes, writer, tip);
+                 buffer.offset, buffer.bytes, writer, tip);
   }
-  chart.marks += Markup(R"(<path class="limit" d="M0 {}H{}"/>)", facts.arena_bytes, nodes.size());
+  chart.marks +=
+      Markup(R"(<path class="limit" d="M0 {}H{}"/>)", facts.arena_parts.activations, nodes.size());
   chart.marks = Markup(R"(<g class="{}">{}</g>)", mode.css_class(), chart.marks);
   return chart;
 }
 
-Html Caption(const ModeFigures& mode) {
-  const ModelFacts& facts = mode.facts();
-  const ArenaParts& parts = facts.arena_parts;
-  std::vector<std::string> terms = {Grouped(parts.activations) + " of activations"};
-  if (parts.state != 0) terms.push_back(Grouped(parts.state) + " of state");
-  const size_t rest = facts.arena_bytes - parts.activations - parts.state;
-  if (rest != 0) terms.push_back(Grouped(rest) + " for the plan and set-up");
-  return Markup("<b>{}</b> {} bytes{}", mode.label(), Grouped(facts.arena_bytes),
-                terms.size() > 1 ? ": " + Join(terms, ", ") : "");
+// The rest of the arena never changes hands, and in the map it could squeeze the activations flat.
+Html Caption(const ModeFigures& mode, uint64_t largest_arena) {
+  const ArenaParts& parts = mode.facts().arena_parts;
+  const std::vector<Slice> slices = {{mode.css_class(), "activations", parts.activations},
+                                     {"state", "state", parts.state},
+                                     {"fixed", "plan", parts.steps + parts.tables},
+                                     {"spare", "set-up and headers", parts.other}};
+  Html keys;
+  for (const Slice& slice : slices) {
+    if (slice.bytes != 0)
+      keys += Key(slice.css_class, Grouped(slice.bytes) + " " + std::string(slice.name));
+  }
+  return Markup(R"(<b>{}</b> {} bytes{}<span class="keys">{}</span>)", mode.label(),
+                Grouped(mode.facts().arena_bytes), StackedBar(slices, largest_arena), keys);
 }
 
 }  // namespace
 
 Html ArenaSection(const Figures& figures) {
-  const uint64_t top =
-      std::max(figures.modes[0].facts().arena_bytes, figures.modes[1].facts().arena_bytes);
+  size_t largest_arena = 0, top = 0, columns = 0;
+  for (const ModeFigures& mode : figures.modes) {
+    largest_arena = std::max(largest_arena, mode.facts().arena_bytes);
+    top = std::max(top, mode.facts().arena_parts.activations);
+  }
   Html maps;
-  size_t columns = 0;
   for (const ModeFigures& mode : figures.modes) {
     const Chart chart = MapOf(mode, top);
     columns = std::max(columns, chart.columns.size());
-    maps += chart.Draw(Caption(mode), "Buffers by node and address");
+    maps += chart.Draw(Caption(mode, largest_arena), "Buffers by node and address");
   }
-  return Markup(R"(<section id="arena"><header><h2>Arena</h2><p class="keys">{}{}{}{}</p></header>
-<p class="note">Nodes run from left to right, and addresses go up. Boxes overlap where a node writes over the input that it has read.</p>
+  return Markup(R"(<section id="arena"><header><h2>Arena</h2><p class="keys">{}{}</p></header>
+<p class="note">The activations, by node and address. Boxes overlap where a node writes over input that it has read. A node recurs where it is compiled to work on a few rows at a time.</p>
 {}</section>)",
-                Key("both", "tensors"), Key("scratch", "scratch"), Key("state", "state"),
-                Key("fixed", "plan and set-up"), ChartGroup(maps, columns));
+                Key("both", "tensors"), Key("scratch", "scratch"), ChartGroup(maps, columns));
 }
 
 }  // namespace midge::host

@@ -11,7 +11,6 @@ namespace midge::host {
 namespace {
 
 constexpr uint64_t kMostGridLines = 5;
-constexpr size_t kMostColumnLabels = 10;
 
 // The least of 1, 2, 5, 10, 20, ... that is at least `least`.
 uint64_t RoundStep(uint64_t least) {
@@ -40,6 +39,32 @@ std::string GridLabel(uint64_t value, Chart::Unit unit) {
   return value == 0 ? "0" : fmt::format("{:.4g}{}", scaled, kSuffixes[unit][power]);
 }
 
+// Every 2nd, 10th, 20th, 100th ... label is shown as the plot gets narrower. The style sheet hides
+// one when `--fit` times the plot's width falls below a pixel.
+Html ColumnLabels(const Chart& chart) {
+  constexpr size_t kCharacterPixels = 7, kGapPixels = 18;
+  const size_t width = chart.columns.size(), first = chart.has_lead_column ? 1 : 0;
+  size_t longest = 0;
+  for (size_t column = first; column < width; ++column) {
+    longest = std::max(longest, chart.columns[column].size());
+  }
+  Html labels;
+  for (size_t column = 0; column < width; ++column) {
+    const std::string& text = chart.columns[column];
+    if (text.empty()) continue;
+    size_t period = 1;
+    for (size_t factor = 2;
+         column >= first && period < width && (column - first) % (period * factor) == 0;
+         factor = 10 / factor) {
+      period *= factor;
+    }
+    const size_t room = kCharacterPixels * std::max(longest, text.size()) + kGapPixels;
+    labels += Markup(R"(<span style="--at:{}%;--fit:{}">{}</span>)",
+                     100 * Ratio(2 * column + 1, 2 * width), Ratio(period, width * room), text);
+  }
+  return labels;
+}
+
 }  // namespace
 
 void Chart::AddBox(std::string_view css_class, double left, double width, uint64_t bottom,
@@ -54,18 +79,11 @@ Html Chart::Draw(const Html& caption, std::string_view description) const {
   // A little room above the highest mark.
   const uint64_t height = top + top / 25 + 1;
   const size_t width = std::max<size_t>(columns.size(), 1);
-  Html grid, values, labels;
+  Html grid, values;
   for (uint64_t value = 0; value < height; value += GridStep(*this)) {
     grid += Markup(R"(<path class="grid" d="M0 {}H{}"/>)", value, width);
     values += Markup(R"(<span style="bottom:{}%">{}</span>)", 100 * Ratio(value, height),
                      GridLabel(value, unit));
-  }
-  const size_t step = RoundStep((width + kMostColumnLabels + 1) / (kMostColumnLabels + 2));
-  for (size_t column = 0; column < columns.size(); ++column) {
-    if (columns[column].empty()) continue;
-    labels += Markup(R"(<span style="left:{}%">{}</span>)", 100 * Ratio(2 * column + 1, 2 * width),
-                     columns[column]);
-    column += step - 1;
   }
   return Markup(R"html(<figure><figcaption>{}</figcaption>
 <div class="chart"><div class="values">{}</div><div class="scroll"><div class="plot">
@@ -73,7 +91,8 @@ Html Chart::Draw(const Html& caption, std::string_view description) const {
 {}</g></svg>
 <div class="labels">{}</div></div></div></div></figure>
 )html",
-                caption, values, width, height, description, height, grid, marks, labels);
+                caption, values, width, height, description, height, grid, marks,
+                ColumnLabels(*this));
 }
 
 Html ChartGroup(const Html& charts, size_t columns) {
@@ -86,6 +105,17 @@ Html ChartGroup(const Html& charts, size_t columns) {
 Html Bar(std::string_view css_class, uint64_t value, uint64_t whole) {
   return Markup(R"(<span class="bar"><i class="{}" style="width:{}%"></i></span>)", css_class,
                 100 * Ratio(value, whole));
+}
+
+Html StackedBar(const std::vector<Slice>& slices, uint64_t whole) {
+  Html pieces;
+  for (const Slice& slice : slices) {
+    if (slice.bytes == 0) continue;
+    pieces +=
+        Markup(R"(<i class="{}" style="width:{}%" title="{}: {} bytes"></i>)", slice.css_class,
+               100 * Ratio(slice.bytes, whole), slice.name, Grouped(slice.bytes));
+  }
+  return Markup(R"(<span class="stacked">{}</span>)", pieces);
 }
 
 Html Key(std::string_view css_class, std::string_view meaning) {

@@ -23,6 +23,7 @@ struct Chart {
   Unit unit = kCount;
   uint64_t top = 0;                  // The largest value.
   std::vector<std::string> columns;  // Their labels; an empty one is never shown.
+  bool has_lead_column = false;      // The first comes before the nodes.
   Html marks = {};
 };
 
@@ -34,6 +35,13 @@ Html ChartGroup(const Html& charts, size_t columns);
 
 // A horizontal bar, as long as `value` is of `whole`.
 Html Bar(std::string_view css_class, uint64_t value, uint64_t whole);
+
+struct Slice {
+  std::string css_class;
+  std::string_view name;
+  uint64_t bytes;
+};
+Html StackedBar(const std::vector<Slice>& slices, uint64_t whole);
 
 // What a colour means.
 Html Key(std::string_view css_class, std::string_view meaning);

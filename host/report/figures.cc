@@ -1,6 +1,7 @@
 #include "report/figures.h"
 
-#include "ops/plan_layout.h"
+#include <numeric>
+
 #include "run/device_bench.h"
 #include "run/on_host.h"
 
@@ -16,15 +17,14 @@ ModeFigures Measure(const Platform& platform, const DeviceOptions& options, Prep
                                        : BenchOnHost(model, inputs);
   mode.operators = CostPerOperator(model.facts(), mode.benchmark, platform.isa != Isa::kPortable);
   mode.flash = BreakDownFlash(platform, model, mode.benchmark);
-
-  uint8_t* const* spaces = model.interpreter()->spaces_;
-  if (!model.image())
-    mode.state_offset = static_cast<size_t>(spaces[kStateSpace] - spaces[kPlanSpace]);
-  mode.activations_offset = mode.state_offset + model.facts().arena_parts.state;
   return mode;
 }
 
 }  // namespace
+
+uint64_t ModeFigures::flash_bytes() const {
+  return std::accumulate(flash.begin(), flash.end(), uint64_t{0});
+}
 
 const char* Figures::cost_unit() const {
   const Cost& cost = modes[0].benchmark.invoke;

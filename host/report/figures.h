@@ -19,14 +19,12 @@ struct ModeFigures {
   const ModelFacts& facts() const { return model->facts(); }
   const char* label() const { return model->image() ? "Compiled" : "Interpreter"; }
   const char* css_class() const { return model->image() ? "compiled" : "interpreted"; }
+  uint64_t flash_bytes() const;
 
   const PreparedModel* model = nullptr;
   Benchmark benchmark;
   std::vector<OperatorCost> operators;  // As ModelFacts::nodes.
   FlashParts flash = {};
-  // Where these start in the arena.
-  size_t state_offset = 0;
-  size_t activations_offset = 0;
 };
 
 struct Figures {

@@ -5,6 +5,7 @@
 #include <sstream>
 #include <tuple>
 
+#include "compiler/image.h"
 #include "model/model.h"
 #include "support/files.h"
 #include "support/process.h"
@@ -145,6 +146,8 @@ FlashParts BreakDownFlash(const Platform& platform, const PreparedModel& model,
   }
   if (benchmark.code_bytes) {
     AddPieces(PiecesOfCode(platform, benchmark), *benchmark.code_bytes, kRuntimePart, parts);
+  } else if (model.image()) {
+    parts[kPlanPart] = model.image()->Plan().size() * sizeof(uint64_t);
   }
   return parts;
 }

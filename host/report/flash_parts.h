@@ -26,7 +26,7 @@ enum FlashPart : uint8_t {
 
 using FlashParts = std::array<uint64_t, kFlashPartCount>;
 
-// The code's parts are zero on the host.
+// The host has no code to measure, but for a compiled model's plan.
 FlashParts BreakDownFlash(const Platform& platform, const PreparedModel& model,
                           const Benchmark& benchmark);
 

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <numeric>
 
 #include "cli/printing.h"
 #include "report/chart.h"
@@ -25,26 +24,19 @@ constexpr PartText kParts[kFlashPartCount] = {
     {"Runtime", "reader, planner and invoke loop, with unnamed constants and padding"},
     {"C library", "and the compiler's helpers, which your firmware may hold already"}};
 
-uint64_t Sum(const FlashParts& parts) {
-  return std::accumulate(parts.begin(), parts.end(), uint64_t{0});
-}
-
-Html StackedBar(const ModeFigures& mode, uint64_t whole) {
-  Html pieces;
+Html LabelledBar(const ModeFigures& mode, uint64_t whole) {
+  std::vector<Slice> slices;
   for (size_t part = 0; part < kFlashPartCount; ++part) {
-    if (mode.flash[part] == 0) continue;
-    pieces +=
-        Markup(R"(<i class="part-{}" style="width:{}%" title="{}: {} bytes"></i>)", part,
-               100 * Ratio(mode.flash[part], whole), kParts[part].name, Grouped(mode.flash[part]));
+    slices.push_back({"part-" + std::to_string(part), kParts[part].name, mode.flash[part]});
   }
-  return Markup(R"(<b>{}</b><span class="stacked">{}</span>)", mode.label(), pieces);
+  return Markup("<b>{}</b>{}", mode.label(), StackedBar(slices, whole));
 }
 
 }  // namespace
 
 Html FlashSection(const Figures& figures) {
   const auto& [interpreted, compiled] = figures.modes;
-  const uint64_t whole = std::max(Sum(interpreted.flash), Sum(compiled.flash));
+  const uint64_t whole = std::max(interpreted.flash_bytes(), compiled.flash_bytes());
   const auto cell = [](uint64_t bytes) { return bytes == 0 ? "–" : Grouped(bytes); };
   Html rows;
   for (size_t part = 0; part < kFlashPartCount; ++part) {
@@ -63,8 +55,8 @@ Html FlashSection(const Figures& figures) {
       figures.platform.emulated()
           ? "What the model adds to an empty firmware, with only its own operators linked."
           : "The model alone. The code's size depends on the core, so it needs a --target.",
-      StackedBar(interpreted, whole), StackedBar(compiled, whole), interpreted.label(),
-      compiled.label(), rows, Grouped(Sum(interpreted.flash)), Grouped(Sum(compiled.flash)));
+      LabelledBar(interpreted, whole), LabelledBar(compiled, whole), interpreted.label(),
+      compiled.label(), rows, Grouped(interpreted.flash_bytes()), Grouped(compiled.flash_bytes()));
 }
 
 }  // namespace midge::host

@@ -111,7 +111,7 @@ class GraphTable {
     wiring_.push_back(std::move(wiring));
     dots_.push_back("port");
     rows_ += Markup(
-        R"(<tr class="end" title="{} {}{}"><td></td><th>{} {}</th><td>{}</td><td class="name" colspan="6">{}</td></tr>)"
+        R"(<tr class="end" title="{} {}{}"><td></td><th>{} {}</th><td>{}</td><td class="wide name" colspan="3">{}</td><td class="number"></td><td class="number"></td><td></td></tr>)"
         "\n",
         kind, number, TensorLines(graph_, "is", {index}), kind, number, TypeAndShape(index),
         Shortened(graph_.tensors.at(index).name));

@@ -28,7 +28,7 @@ Html Curve(const ModeFigures& mode, uint64_t top) {
   const auto label = [&](size_t column) {
     return column == 0 ? "the set-up" : "node " + NodeLabel(nodes[column - 1]);
   };
-  Chart chart = {Chart::kBytes, top, {}};
+  Chart chart = {Chart::kBytes, top, {}, true};
   Html outline = "M0 0";
   for (size_t column = 0; column < depths.size(); ++column) {
     chart.columns.push_back(column == 0 ? "set-up" : NodeNumber(nodes[column - 1]));

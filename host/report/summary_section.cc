@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "cli/printing.h"
 #include "report/chart.h"
@@ -13,10 +14,11 @@ namespace {
 
 std::string Change(uint64_t before, uint64_t after) {
   if (before == after || before == 0) return "";
-  const double percent = 100 * (Ratio(after, before) - 1);
-  const double size = std::abs(percent);
-  // So that it never rounds to nothing, or to everything.
-  return fmt::format("{}{:.{}f}%", percent < 0 ? "−" : "+", size, size < 1 || size > 99 ? 1 : 0);
+  const double percent = 100 * std::abs(Ratio(after, before) - 1);
+  // Rounding must not make it look like no change, or like nothing left.
+  const double shown =
+      after < before && after != 0 ? std::clamp(percent, 0.1, 99.9) : std::max(percent, 0.1);
+  return fmt::format("{}{:.1f}%", after < before ? "−" : "+", shown);
 }
 
 template <typename Measure>
@@ -39,8 +41,8 @@ Html SummarySection(const Figures& figures) {
   using Mode = const ModeFigures&;
   const bool emulated = figures.platform.emulated();
   Html tiles = Tile(figures, "Arena", "bytes of RAM", [](Mode m) { return m.facts().arena_bytes; });
-  tiles += Tile(figures, "Flash", emulated ? "bytes, model and code" : "bytes, without the code",
-                [](Mode m) { return m.model->model_bytes() + m.benchmark.code_bytes.value_or(0); });
+  tiles += Tile(figures, "Flash", emulated ? "bytes, model and code" : "bytes, without code",
+                [](Mode m) { return m.flash_bytes(); });
   tiles += Tile(figures, "Invoke", figures.cost_unit(),
                 [](Mode m) { return m.benchmark.invoke.Amount(); });
   if (emulated) {

@@ -1,5 +1,6 @@
 #include "run/on_host.h"
 
+#include <algorithm>
 #include <chrono>
 
 #include "target/firmware/sample_input.h"
@@ -75,13 +76,18 @@ Benchmark BenchOnHost(PreparedModel& model, std::string_view inputs) {
     const Cost cost = TimeSince(start);
     model.Require(status);
     if (i == 0 || cost.Amount() < benchmark.invoke.Amount()) benchmark.invoke = cost;
-  }
 
-  StepTimer timer;
-  const midge_observer observer = {StepTimer::Before, StepTimer::After, &timer};
-  PrepareFirstInvoke(model, inputs);
-  model.Require(midge_invoke_observed(model.interpreter(), &observer));
-  benchmark.step_runs = std::move(timer.runs);
+    // Each step's best too, so that an interruption does not make a layer look heavy.
+    StepTimer timer;
+    const midge_observer observer = {StepTimer::Before, StepTimer::After, &timer};
+    PrepareFirstInvoke(model, inputs);
+    model.Require(midge_invoke_observed(model.interpreter(), &observer));
+    for (size_t k = 0; k < std::min(timer.runs.size(), benchmark.step_runs.size()); ++k) {
+      const Cost& best = benchmark.step_runs[k].cost;
+      if (best.Amount() < timer.runs[k].cost.Amount()) timer.runs[k].cost = best;
+    }
+    benchmark.step_runs = std::move(timer.runs);
+  }
   return benchmark;
 }
 

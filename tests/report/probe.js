@@ -16,10 +16,12 @@ addEventListener("load", () => {
     const rows = [...graph.querySelectorAll("tbody tr")];
     return rows.map((row, k) => Math.abs(middle(row) - middle(dots[k])));
   });
-  const crowdedLabels = all(".labels").flatMap((labels) => {
-    const boxes = [...labels.children].map(box).filter((each) => each.width > 0);
-    return boxes.filter((each, k) => k > 0 && each.left < boxes[k - 1].right);
-  });
+  const shownLabels = all(".labels").map((labels) =>
+    [...labels.children].map(box).filter((each) => each.width > 0),
+  );
+  const crowdedLabels = shownLabels.flatMap((boxes) =>
+    boxes.filter((each, k) => k > 0 && each.left < boxes[k - 1].right),
+  );
   const colours = ["h1", ".note", "nav a", ".graph tbody th"].map(
     (selector) => getComputedStyle(document.querySelector(selector)).color,
   );
@@ -28,6 +30,7 @@ addEventListener("load", () => {
     overflow: document.documentElement.scrollWidth - document.documentElement.clientWidth,
     drift: Math.max(...drift),
     crowdedLabels: crowdedLabels.length,
+    fewestLabels: Math.min(...shownLabels.map((boxes) => boxes.length)),
     background: getComputedStyle(document.body).backgroundColor,
     colours,
   };

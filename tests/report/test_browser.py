@@ -9,7 +9,7 @@ pytestmark = pytest.mark.slow
 
 
 def show(midge, model, width, dark):
-    midge("report", midge.write("m.tflite", model), "-o", "page.html")
+    midge("report", midge.write("m.tflite", model), "--keep-tensors", "-o", "page.html")
     return probe(midge.folder / "page.html", width, dark)
 
 
@@ -38,7 +38,7 @@ def test_the_page_is_readable_and_responds(midge, model, width, dark):
     seen = show(midge, model, width, dark)
     assert seen["overflow"] == 0, "the page scrolls sideways"
     assert seen["drift"] < 1, "a node's dot is not beside its row"
-    assert seen["crowdedLabels"] == 0
+    assert seen["crowdedLabels"] == 0 and seen["fewestLabels"] >= 3
     assert (luminance(seen["background"]) < 0.1) == dark
     assert min(contrast(colour, seen["background"]) for colour in seen["colours"]) >= 4.5
     assert seen["linked"] and seen["rowInView"] and seen["closed"]

@@ -69,6 +69,7 @@ def test_the_host_gets_all_that_needs_no_core(midge):
     assert tiles(page)["Work"] == [macs, macs]
     assert flash_parts(page)["Weights"][0] == macs
     assert flash_parts(page)["Total"][0] == len(bytes(two_dense_layers()))
+    assert flash_parts(page)["Plan"][1] > 0
     assert "cycles" not in page.by_id("cost").text
     assert "--target" in page.by_id("stack").text
 
@@ -78,19 +79,18 @@ def test_the_map_shows_each_buffer_of_the_plan_and_fills_the_arena(midge, model)
     maps = report(midge, model).by_id("arena").all("figure")
     for mode, figure in zip(MODES, maps, strict=True):
         plan = midge.json("plan", "m.tflite", "--mode", mode)
-        bands = figure.all("rect", "fixed") + figure.all("rect", "state")
-        assert sum(box(b)[3] for b in bands) + plan["parts"]["activations"] == plan["arena_bytes"]
+        slices = [re.sub(r"\D", "", i["title"]) for i in figure.all("span", "stacked")[0].all("i")]
+        assert sum(map(int, slices)) == plan["arena_bytes"]
         boxes = [box(rect) for rect in figure.all("rect", "buffer")]
-        base = min(y for _, _, y, _ in boxes)
-        assert Counter((x, y - base, height) for x, _, y, height in boxes) == Counter(
+        assert Counter((x, y, height) for x, _, y, height in boxes) == Counter(
             (b["first_time"], b["offset"], b["bytes"]) for b in plan["buffers"]
         )
-        assert all(w >= 1 and y + h <= plan["arena_bytes"] for _, w, y, h in boxes)
+        assert all(w >= 1 and y + h <= int(slices[0]) for _, w, y, h in boxes)
 
 
 @pytest.mark.parametrize("model", [deep_branches(100), fan(40)], ids=["500 layers", "fan"])
 def test_the_graph_has_each_edge_and_none_runs_through_a_node(midge, model):
-    (graph,) = report(midge, model).all("div", "graph")
+    (graph,) = report(midge, model, "--keep-tensors").all("div", "graph")
     nodes = model.raw.operators
     writer = {model.raw.inputs[0]: 0}
     writer |= {tensor: row for row, node in enumerate(nodes, 1) for tensor in node.outputs}
