@@ -1,0 +1,48 @@
+// What the analysis knows of Midge's own code: above all, where its calls through pointers lead.
+#pragma once
+
+#include <vector>
+
+#include "stack/embedded_models.h"
+#include "stack/firmware.h"
+
+namespace midge::host::stack {
+
+// All names are patterns for Name::Matches. A callee counts only if the firmware takes its address.
+struct PointerRule {
+  enum Reach {
+    kListed,
+    // The callees may be the application's. Then so may be any of its C functions, whose symbols
+    // do not show their parameters.
+    kCallbacks,
+    kInScope,  // Only those whose addresses the running prepare function takes.
+    kPorts,    // The functions in any midge_port.
+  };
+
+  std::vector<const char*> callers;
+  std::vector<const char*> callees;
+  Reach reach = kListed;
+};
+
+// Every rule that names a function applies to it. A rule also names the functions that its
+// callers may be inlined into.
+const std::vector<PointerRule>& PointerRules();
+
+// A kernel or a prepare function begins a scope.
+bool IsKernel(const Symbol& function);
+bool IsPrepare(const Symbol& function);
+
+// Such code calls only pointers that were taken in its scope, and never one type of pointer from
+// inside another of that type.
+bool KeepsToItsScope(const Symbol& function);
+
+// How many calls of a function of Midge's can be under way at once, if that is limited.
+std::optional<uint32_t> CallLimit(const Symbol& function, const SetUpPaths& paths);
+bool IsRuledOut(const Symbol& caller, const Symbol& callee, const SetUpPaths& paths);
+
+// Start-up code, whose pointers lead to the static constructors.
+bool RunsConstructors(const Symbol& function);
+
+bool IsInvoke(const Symbol& function);
+
+}  // namespace midge::host::stack
