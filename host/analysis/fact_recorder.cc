@@ -2,40 +2,22 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
+#include "analysis/stored_nodes.h"
 #include "midge/ops.h"
 #include "model/schema.h"
 #include "runtime/interpreter.h"
-#include "runtime/missing.h"
+#include "support/text.h"
 
 namespace midge::host {
 namespace {
 
 bool IsBuffer(Ref ref) { return SpaceOf(ref) == kPendingSpace || SpaceOf(ref) == kVaryingSpace; }
 
-template <typename Iterator>
-Extents ToExtents(Iterator begin, Iterator end) {
-  Extents shape;
-  for (; begin != end; ++begin) shape.push_back(static_cast<size_t>(std::max(*begin, 0)));
-  return shape;
-}
-
-std::string Text(Vector<char> text) { return {text.begin(), text.end()}; }
-
-Table TensorTable(Model& model, int32_t subgraph, int32_t index) {
-  return model.At(model.Tensors(static_cast<uint32_t>(subgraph)), static_cast<uint32_t>(index));
-}
-
+// Tensors may share a name, so a small file could otherwise fill the memory with copies.
 std::string TensorName(Model& model, int32_t subgraph, int32_t index) {
-  return Text(model.Array<char>(TensorTable(model, subgraph, index), field::tensor::kName));
-}
-
-std::string OperatorName(Model& model, Table node) {
-  const OperatorCode code = model.Code(model.Scalar<uint32_t>(node, field::node::kOperatorCode));
-  const char* builtin = BuiltinName(code.code);
-  const bool custom = code.code == static_cast<int32_t>(BuiltinCode::CUSTOM) || !builtin;
-  return custom ? Text(code.custom_name) : builtin;
+  constexpr size_t kLongest = 2000;
+  const auto name = model.Array<char>(TensorTable(model, subgraph, index), field::tensor::kName);
+  return Shortened({name.begin(), name.size()}, kLongest);
 }
 
 Dtype::Kind KindOf(midge_type type) {
@@ -110,33 +92,6 @@ void FactRecorder::OnStep(const RecordedStep& step) {
 
 void FactRecorder::OnBuffer(const RecordedBuffer& buffer) { buffers_.push_back(buffer); }
 
-std::vector<NodeFacts> FactRecorder::Nodes(Model& model) const {
-  const auto shapes = [&](int32_t subgraph, Table node, uint32_t field) {
-    std::vector<Extents> list;
-    for (const int32_t index : model.Array<int32_t>(node, field)) {
-      if (index < 0) continue;
-      const auto derived = shapes_.find({subgraph, index});
-      const Shape stored =
-          model.Array<int32_t>(TensorTable(model, subgraph, index), field::tensor::kShape);
-      list.push_back(derived != shapes_.end() ? derived->second
-                                              : ToExtents(stored.begin(), stored.end()));
-    }
-    return list;
-  };
-
-  std::vector<NodeFacts> nodes;
-  for (const int32_t subgraph : subgraphs_) {
-    const Tables tables = model.Nodes(static_cast<uint32_t>(subgraph));
-    for (uint32_t index = 0; index < tables.size(); ++index) {
-      const Table node = model.At(tables, index);
-      nodes.push_back({subgraph, static_cast<int32_t>(index), OperatorName(model, node),
-                       shapes(subgraph, node, field::node::kInputs),
-                       shapes(subgraph, node, field::node::kOutputs)});
-    }
-  }
-  return nodes;
-}
-
 std::vector<BufferFacts> FactRecorder::Buffers(Model& model) const {
   const auto label = [](const char* kind, Place place) {
     return fmt::format("{} {}{}", kind, place.second,
@@ -163,7 +118,7 @@ ModelFacts FactRecorder::Facts(const midge_interpreter& interpreter, Model model
   ModelFacts facts;
   facts.inputs = Ports(interpreter, model, field::subgraph::kInputs, midge_input);
   facts.outputs = Ports(interpreter, model, field::subgraph::kOutputs, midge_output);
-  facts.nodes = Nodes(model);
+  facts.nodes = ReadNodes(model, subgraphs_, shapes_);
   facts.buffers = Buffers(model);
 
   std::map<Place, size_t> node_at;

@@ -27,7 +27,6 @@ class FactRecorder final : public Recorder {
  private:
   using Place = std::pair<int32_t, int32_t>;  // A subgraph, and a node or tensor in it.
 
-  std::vector<NodeFacts> Nodes(Model& model) const;
   std::vector<BufferFacts> Buffers(Model& model) const;
 
   std::set<std::pair<const Signature*, uint32_t>> forms_;

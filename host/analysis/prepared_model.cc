@@ -1,36 +1,39 @@
 #include "analysis/prepared_model.h"
 
-#include <algorithm>
 #include <cstring>
 
 #include "analysis/fact_recorder.h"
 #include "compiler/compile.h"
 #include "compiler/image_facts.h"
 #include "compiler/internal_ops.h"
+#include "ops/reason.h"
 #include "runtime/attach.h"
 #include "runtime/interpreter.h"
+#include "runtime/missing.h"
 #include "simd/substitute.h"
 #include "support/failure.h"
-#include "support/text.h"
 
 namespace midge::host {
+namespace {
+
+bool LacksOperators(std::string_view file, midge_resolver resolver) {
+  Model model = ModelIn(file);
+  bool any = false;
+  const auto note = [](void* found, const MissingOperator&) { *static_cast<bool*>(found) = true; };
+  VisitMissing(model, resolver, note, &any);
+  return any;
+}
+
+}  // namespace
 
 PreparedModel::PreparedModel(std::string name, std::string_view file, const SetUpOptions& options)
-    : name_(std::move(name)),
-      options_(options),
-      file_size_(file.size()),
-      file_(Allocate(file.size())) {
-  std::copy(file.begin(), file.end(), file_.get());
-
-  const Model model(reinterpret_cast<const uint8_t*>(file_.get()),
-                    static_cast<uint32_t>(file_size_));
+    : name_(std::move(name)), options_(options), file_(file) {
+  const Model model = ModelIn(file_.view());
   const CompilerResolver resolver(model,
                                   {false, options.compile && options.compile->accept_custom});
-  const size_t arena_bytes = FindArenaSize(resolver.get());
-  arena_ = Allocate(arena_bytes);
-  std::memset(arena_.get(), options.arena_fill, arena_bytes);
+  NewArena(FindArenaSize(resolver.get()));
   FactRecorder recorder;
-  Require(SetUp(resolver.get(), arena_bytes, &recorder));
+  Require(SetUp(resolver.get(), &recorder));
   facts_ = recorder.Facts(interpreter_, model);
   interpreter_.resolver_ = midge_all_ops();
   if (options.compile) Compile();
@@ -46,41 +49,31 @@ void PreparedModel::Compile() {
   }
   DescribeImage(*image_, facts_);
   compiled_plan_ = image_->Plan();
-  arena_ = Allocate(facts_.arena_bytes);
-  std::memset(arena_.get(), options_.arena_fill, facts_.arena_bytes);
+  NewArena(facts_.arena_bytes);
   Require(Attach(compiled_, *reinterpret_cast<const PlanHeader*>(compiled_plan_.data()),
-                 image_->weights.data(), {arena_.get(), facts_.arena_bytes}));
+                 image_->weights.data(), {arena_.data(), arena_.size()}));
 }
 
 void PreparedModel::UseSimdKernels() {
   if (!image_) host::UseSimdKernels(interpreter_, facts_.steps);
 }
 
-size_t PreparedModel::model_bytes() const { return image_ ? image_->weights.size() : file_size_; }
+size_t PreparedModel::model_bytes() const { return image_ ? image_->weights.size() : file_.size(); }
 
 void PreparedModel::Require(const midge_status& status) const {
-  if (status.code == MIDGE_OK) return;
-  char probe[1];
-  std::string text(midge_describe(&interpreter_, &status, probe, sizeof probe), '\0');
-  midge_describe(&interpreter_, &status, text.data(), text.size() + 1);
-
-  std::vector<std::string> lines = Split(text, "\n");
-  std::transform(lines.begin(), lines.end(), lines.begin(), Printable);
-  Fail("{}: {}", name_, Join(lines, "\n"));
+  if (status.code != MIDGE_OK) Fail("{}: {}", name_, Describe(interpreter_, status));
 }
 
-// Of the exact size, so that the sanitizers see any access past the end.
-PreparedModel::Memory PreparedModel::Allocate(size_t bytes) const {
-  void* memory = nullptr;
-  if (posix_memalign(&memory, kArenaAlignment, std::max<size_t>(bytes, 1)) != 0) {
-    Fail("{}: it needs {} bytes of memory, which this computer did not grant.", name_,
-         Grouped(bytes));
-  }
-  return Memory(static_cast<char*>(memory));
+void PreparedModel::NewArena(size_t bytes) {
+  arena_ = {};
+  arena_ = AlignedBytes(bytes);
+  std::memset(arena_.data(), options_.arena_fill, bytes);
 }
 
-midge_status PreparedModel::SetUp(midge_resolver resolver, size_t arena_bytes, Recorder* recorder) {
-  midge_config config = {file_.get(), file_size_, resolver, arena_.get(), arena_bytes, {}};
+midge_status PreparedModel::SetUp(midge_resolver resolver, Recorder* recorder) {
+  midge_config config = {file_.data(), file_.size(), resolver, arena_.data(), arena_.size(), {}};
+  config.options.bound_inputs = options_.bound_inputs;
+  config.options.bound_outputs = options_.bound_outputs;
   config.options.max_loop_turns = options_.max_loop_turns;
   Settings settings;
   settings.target.isa = options_.isa;
@@ -88,19 +81,16 @@ midge_status PreparedModel::SetUp(midge_resolver resolver, size_t arena_bytes, R
   return Setup(interpreter_, config, settings);
 }
 
-// The arena grows only while set-up finds nothing else wrong, and to a size that the model
-// declares only once that is known to be the exact need. Set-up refuses a need above kMaxOffset.
 size_t PreparedModel::FindArenaSize(midge_resolver resolver) {
-  for (size_t size = size_t{1} << 18;; size *= 4) {
-    arena_.reset();
-    arena_ = Allocate(size);
-    const midge_status status = SetUp(resolver, size, nullptr);
-    if (status.code != MIDGE_ARENA_TOO_SMALL || size > kMaxOffset) {
-      Require(status);
-      return midge_arena_used(&interpreter_);
-    }
-    if (status.detail == MIDGE_NEED_EXACT) return static_cast<size_t>(status.needed);
+  const midge_status status =
+      GrowArena(arena_, size_t{1} << 18, [&] { return SetUp(resolver, nullptr); });
+  // Set-up stops at the first node that it cannot run, which must not hide the missing operators.
+  if (status.code == MIDGE_UNSUPPORTED && status.node >= 0 && LacksOperators(file(), resolver)) {
+    Fail("{}: {}\nAlso, {}", name_, Describe(interpreter_, status),
+         Describe(interpreter_, StatusOf(Reason::kMissingOperator)));
   }
+  Require(status);
+  return midge_arena_used(&interpreter_);
 }
 
 }  // namespace midge::host

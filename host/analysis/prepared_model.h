@@ -1,11 +1,11 @@
 #pragma once
 
 #include <cstdint>
-#include <cstdlib>
 #include <memory>
 #include <string>
 #include <string_view>
 
+#include "analysis/host_set_up.h"
 #include "analysis/model_facts.h"
 #include "compiler/options.h"
 #include "kernels/compiler.h"
@@ -24,6 +24,9 @@ struct SetUpOptions {
   uint8_t arena_fill = 0;
   uint32_t max_loop_turns = MIDGE_DEFAULT_LOOP_TURNS;
   std::optional<CompileOptions> compile = {};  // Nothing for the interpreter.
+  // The interpreter's options of the same names.
+  uint32_t bound_inputs = 0;
+  uint32_t bound_outputs = 0;
 };
 
 // A model that has been checked and set up on the host, in the smallest arena that works.
@@ -35,7 +38,7 @@ class PreparedModel {
   PreparedModel& operator=(const PreparedModel&) = delete;
 
   const std::string& name() const { return name_; }
-  std::string_view file() const { return {file_.get(), file_size_}; }
+  std::string_view file() const { return file_.view(); }
   const SetUpOptions& options() const { return options_; }
   const ModelFacts& facts() const { return facts_; }
   midge_interpreter* interpreter() { return image_ ? &compiled_ : &interpreter_; }
@@ -51,21 +54,15 @@ class PreparedModel {
   void Require(const midge_status& status) const;
 
  private:
-  struct Free {
-    void operator()(char* memory) const { std::free(memory); }
-  };
-  using Memory = std::unique_ptr<char, Free>;
-
-  Memory Allocate(size_t bytes) const;
-  midge_status SetUp(midge_resolver resolver, size_t arena_bytes, Recorder* recorder);
+  midge_status SetUp(midge_resolver resolver, Recorder* recorder);
   size_t FindArenaSize(midge_resolver resolver);
+  void NewArena(size_t bytes);
   void Compile();
 
   std::string name_;
   SetUpOptions options_;
-  size_t file_size_;
-  Memory file_;
-  Memory arena_;
+  AlignedBytes file_;
+  AlignedBytes arena_;
   midge_interpreter interpreter_ = {};
   ModelFacts facts_;
   std::shared_ptr<const Image> image_;

@@ -1,10 +1,9 @@
 #include <fmt/core.h>
 
-#include "cli/model_options.h"
 #include "cli/printing.h"
 #include "cli/region_options.h"
+#include "cli/source_options.h"
 #include "compiler/emit.h"
-#include "support/output_files.h"
 #include "support/text.h"
 
 namespace midge::host {
@@ -15,16 +14,8 @@ class CompileCommand : public Subcommand {
   CompileCommand()
       : Subcommand("compile", "Write a model as stand-alone C++ sources with a C header",
                    "midge compile kws.tflite --target cortex-m4 -o firmware/kws") {
-    options_.mode = "compile";
-    options_.accept_custom = true;
-    AddRule([this] {
-      if (!options_.compiled()) throw UsageError("midge compile has no other --mode than compile");
-    });
-    options_.AddTo(*this);
-    Add("-o,--output-dir", &folder_, "The folder to write").Path("DIR").Required();
-    Add("--name", &name_,
-        "What the files and functions are called; by default the model's file name")
-        .Check(FaultOfName);
+    options_.model.accept_custom = true;
+    options_.AddTo(*this, "compile");
     Add("--tflm-api", &tflm_api_,
         "Also write NAME_model_data.h, for code that uses tflite::MicroInterpreter");
     regions_.AddTo(*this);
@@ -33,29 +24,24 @@ class CompileCommand : public Subcommand {
         throw UsageError(
             "--tflm-api cannot go with --regions, because a MicroInterpreter has no init for them");
     });
-    AddForceFlag(*this, force_);
-    options_.AddLoopLimit(*this);
   }
 
   Outcome Run() override {
-    const PreparedModel model = options_.Prepare();
+    const PreparedModel model = options_.model.Prepare();
     const RegionNeeds needs = regions_.given() ? regions_.NeedsOf(model) : RegionNeeds{};
-    const CompiledSource source = {name_.empty() ? NameForFile(options_.path) : name_,
-                                   options_.target, needs.image ? *needs.image : *model.image(),
-                                   model.facts()};
+    const CompiledSource source = {options_.Name(), options_.model.target,
+                                   needs.image ? *needs.image : *model.image(), model.facts()};
     Files files = EmitFolder(source, SourceTree::Embedded());
     if (tflm_api_) files.merge(EmitTflmApi(source, model.file()));
-    OutputFiles{{options_.path}, force_}.Write(InFolder(folder_, files));
+    options_.Write(files);
 
     std::vector<std::string> user_functions;
     for (const auto& [kernel, function] : UserFunctionsOf(source)) {
       user_functions.push_back(function.symbol);
     }
-    if (options_.json) {
+    if (options_.model.json) {
       PrintJson(options_.JsonHeader(model) + (needs.image ? RegionsJson(needs) : JsonObject{}) +
-                JsonObject{{"folder", folder_},
-                           {"name", source.name},
-                           {"user_functions", user_functions}});
+                JsonObject{{"user_functions", user_functions}});
     } else {
       PrintText(Text(model, needs, source.name, user_functions));
     }
@@ -66,7 +52,7 @@ class CompileCommand : public Subcommand {
   std::string Text(const PreparedModel& model, const RegionNeeds& needs, const std::string& name,
                    const std::vector<std::string>& user_functions) const {
     std::string text = fmt::format("Wrote {}.h and its sources for {} to {}.\n\n", name,
-                                   options_.target, Printable(folder_));
+                                   options_.model.target, Printable(options_.folder));
     const TextRow weights = {"weights", Grouped(model.model_bytes()), "bytes"};
     text +=
         needs.image
@@ -79,12 +65,9 @@ class CompileCommand : public Subcommand {
     return text;
   }
 
-  ModelOptions options_;
+  SourceOptions options_;
   RegionOptions regions_;
-  std::string folder_;
-  std::string name_;
   bool tflm_api_ = false;
-  bool force_ = false;
 };
 
 const Registration kCompile(Make<CompileCommand>);

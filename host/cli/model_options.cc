@@ -17,17 +17,16 @@ ModelOptions::ModelOptions()
     : max_loop_turns(SetUpOptions().max_loop_turns),
       timeout_seconds(DeviceOptions().timeout_seconds) {}
 
-void ModelOptions::AddTo(Subcommand& command) {
-  command.Add("MODEL", &path, "A .tflite file, or a C array of one").Required();
+Option& ModelOptions::AddTo(Subcommand& command) {
+  Option& model = command.Add("MODEL", &path, "A .tflite file, or a C array of one").Required();
   AddTargetAndMode(command);
   AddJsonFlag(command, json);
+  return model;
 }
 
 void ModelOptions::AddTarget(Subcommand& command) {
-  std::vector<std::string> names;
-  for (const Platform& each : Platforms()) names.emplace_back(each.name);
   command.Add("--target", &target, "The core; all but the host are emulated")
-      .OneOf(names)
+      .OneOf(PlatformNames())
       .ShowDefault();
 }
 
@@ -90,12 +89,16 @@ DeviceOptions ModelOptions::ToDeviceOptions() const {
 PreparedModel ModelOptions::Prepare() const { return {path, ReadModel(path), ToSetUpOptions()}; }
 
 JsonObject ModelOptions::JsonHeader(const PreparedModel& model) const {
+  return JsonHeader(model.model_bytes(), model.facts().arena_bytes);
+}
+
+JsonObject ModelOptions::JsonHeader(size_t model_bytes, std::optional<size_t> arena_bytes) const {
   return {{"format_version", kJsonFormatVersion},
           {"model", path},
           {"target", target},
           {"mode", mode},
-          {"model_bytes", model.model_bytes()},
-          {"arena_bytes", model.facts().arena_bytes}};
+          {"model_bytes", model_bytes},
+          {"arena_bytes", arena_bytes}};
 }
 
 }  // namespace midge::host

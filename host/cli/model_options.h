@@ -23,8 +23,8 @@ void AddForceFlag(Subcommand& command, bool& force);
 struct ModelOptions {
   ModelOptions();
 
-  // MODEL, --json, and AddTargetAndMode's.
-  void AddTo(Subcommand& command);
+  // MODEL, --json, and AddTargetAndMode's. Returns MODEL, which is required.
+  Option& AddTo(Subcommand& command);
   // --target, --mode, --optimize, --ram-limit and --keep-tensors.
   void AddTargetAndMode(Subcommand& command);
   void AddTarget(Subcommand& command);
@@ -45,6 +45,7 @@ struct ModelOptions {
 
   // The keys that the JSON of every command with a model starts with.
   JsonObject JsonHeader(const PreparedModel& model) const;
+  JsonObject JsonHeader(size_t model_bytes, std::optional<size_t> arena_bytes) const;
 
   std::string path;
   std::string target = "host";

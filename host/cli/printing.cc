@@ -30,11 +30,6 @@ std::string ShapesText(const std::vector<Extents>& shapes) {
   return Join(texts, ", ");
 }
 
-std::string NodeNumber(const NodeFacts& node) {
-  if (node.subgraph == 0) return std::to_string(node.index);
-  return fmt::format("{}.{}", node.subgraph, node.index);
-}
-
 std::string Quantization(const PortFacts& port) {
   if (port.scale == 0) return "";
   return fmt::format("scale {}, zero point {}", port.scale, port.zero_point);

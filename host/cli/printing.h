@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "analysis/model_facts.h"
+#include "analysis/stored_nodes.h"
 #include "cli/text_table.h"
 #include "support/json.h"
 
@@ -20,8 +21,6 @@ std::string Percent(double share);
 
 // "1x28x28x1, 16x3x3x1". The first two tell a layer: its input, and its filter or other operand.
 std::string ShapesText(const std::vector<Extents>& shapes);
-// "7", or "2.7" in subgraph 2.
-std::string NodeNumber(const NodeFacts& node);
 // "scale 0.5, zero point -3", or nothing.
 std::string Quantization(const PortFacts& port);
 

@@ -26,9 +26,6 @@ extern "C" {{
 /* Enough stack for any call below, in an optimised build, apart from your own functions. */
 #define {NAME}_STACK_BYTES {stack_bytes}
 
-/* real value = SCALE * (element - ZERO_POINT) */
-#define {NAME}_INPUT_COUNT {input_count}
-#define {NAME}_OUTPUT_COUNT {output_count}
 {constants}
 /* One running copy of the model. Its content is private, and should start as zeros. While one
  * task or interrupt is inside it, the calls below that return a status give any other MIDGE_BUSY. */
@@ -103,7 +100,7 @@ std::string ElementType(Dtype dtype) {
   return fmt::format("{}int{}_t", dtype.kind == Dtype::kInt ? "" : "u", dtype.size * 8);
 }
 
-std::string PortConstants(const std::string& prefix, const std::vector<PortFacts>& ports) {
+std::string ConstantsOfEach(const std::string& prefix, const std::vector<PortFacts>& ports) {
   std::string text;
   for (size_t k = 0; k < ports.size(); ++k) {
     const PortFacts& port = ports[k];
@@ -139,21 +136,29 @@ int {}(const midge_tensor* inputs, size_t input_count,
 
 }  // namespace
 
+std::string PortConstants(const std::string& prefix, const ModelFacts& facts) {
+  return fmt::format(R"(/* real value = SCALE * (element - ZERO_POINT) */
+#define {0}_INPUT_COUNT {1}
+#define {0}_OUTPUT_COUNT {2}
+{3}{4})",
+                     prefix, facts.inputs.size(), facts.outputs.size(),
+                     ConstantsOfEach(prefix + "_INPUT", facts.inputs),
+                     ConstantsOfEach(prefix + "_OUTPUT", facts.outputs));
+}
+
 std::string EmitHeader(const CompiledSource& model) {
   const std::string upper = UpperCase(model.name);
   const PlanHeader& plan = model.image.header;
-  return fmt::format(
-      kHeader, fmt::arg("inits", Inits(model)), fmt::arg("mark", kGeneratedMark),
-      fmt::arg("version", MIDGE_VERSION), fmt::arg("target", model.target),
-      fmt::arg("name", model.name), fmt::arg("NAME", upper),
-      fmt::arg("types", RuntimePath("include/midge/types.h")),
-      fmt::arg("arena_bytes", model.image.ram_bytes()), fmt::arg("state_bytes", plan.state_bytes),
-      fmt::arg("shared_bytes", plan.activation_bytes),
-      fmt::arg("stack_bytes", StackNeed(model.image)), fmt::arg("input_count", plan.input_count),
-      fmt::arg("output_count", plan.output_count),
-      fmt::arg("constants", PortConstants(upper + "_INPUT", model.facts.inputs) +
-                                PortConstants(upper + "_OUTPUT", model.facts.outputs)),
-      fmt::arg("user_functions", UserFunctions(model)));
+  return fmt::format(kHeader, fmt::arg("inits", Inits(model)), fmt::arg("mark", kGeneratedMark),
+                     fmt::arg("version", MIDGE_VERSION), fmt::arg("target", model.target),
+                     fmt::arg("name", model.name), fmt::arg("NAME", upper),
+                     fmt::arg("types", RuntimePath("include/midge/types.h")),
+                     fmt::arg("arena_bytes", model.image.ram_bytes()),
+                     fmt::arg("state_bytes", plan.state_bytes),
+                     fmt::arg("shared_bytes", plan.activation_bytes),
+                     fmt::arg("stack_bytes", StackNeed(model.image)),
+                     fmt::arg("constants", PortConstants(upper, model.facts)),
+                     fmt::arg("user_functions", UserFunctions(model)));
 }
 
 }  // namespace midge::host

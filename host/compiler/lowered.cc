@@ -8,50 +8,26 @@
 #include "support/failure.h"
 
 namespace midge::host {
-namespace {
 
-char* Allocate(size_t bytes) {
-  void* memory =
-      std::aligned_alloc(kArenaAlignment, (bytes / kArenaAlignment + 1) * kArenaAlignment);
-  if (memory == nullptr) throw std::bad_alloc();
-  return static_cast<char*>(memory);
-}
-
-}  // namespace
-
-Lowered::Lowered(std::string_view file, const LoweringOptions& options)
-    : file_size_(file.size()), file_(Allocate(file.size())) {
-  std::copy(file.begin(), file.end(), file_.get());
+Lowered::Lowered(std::string_view file, const LoweringOptions& options) : file_(file) {
   const CompilerResolver resolver(model(), {true, options.accept_custom});
-  midge_config config = {file_.get(), file_size_, resolver.get(), nullptr, 0, {}};
-  config.options.max_loop_turns = options.max_loop_turns;
   Settings settings = options.settings;
   settings.recorder = this;
 
-  for (config.arena_size = 4 * file_size_ + (size_t{1} << 20);;) {
+  const midge_status status = GrowArena(arena_, 4 * file.size() + (size_t{1} << 20), [&] {
     steps.clear();
     reset_steps.clear();
     buffers.clear();
     overlaps.clear();
     tables.clear();
     tensors.clear();
-    arena_.reset(Allocate(config.arena_size));
-    config.arena = arena_.get();
-    const midge_status status = Setup(interpreter_, config, settings);
-    if (status.code == MIDGE_OK) break;
-    if (status.code != MIDGE_ARENA_TOO_SMALL || config.arena_size > kMaxOffset) {
-      char text[1024];
-      midge_describe(&interpreter_, &status, text, sizeof text);
-      Fail("{}", text);
-    }
-    config.arena_size = status.detail == MIDGE_NEED_EXACT ? static_cast<size_t>(status.needed)
-                                                          : config.arena_size * 4;
-  }
+    midge_config config = {file_.data(),  file_.size(),  resolver.get(),
+                           arena_.data(), arena_.size(), {}};
+    config.options.max_loop_turns = options.max_loop_turns;
+    return Setup(interpreter_, config, settings);
+  });
+  if (status.code != MIDGE_OK) Fail("{}", Describe(interpreter_, status));
   interpreter_.resolver_ = {};
-}
-
-Model Lowered::model() const {
-  return {reinterpret_cast<const uint8_t*>(file_.get()), static_cast<uint32_t>(file_size_)};
 }
 
 size_t Lowered::ram_bytes() const {

@@ -1,13 +1,13 @@
 // One set-up of a file on the host, with all that the recorder saw of it.
 #pragma once
 
-#include <cstdlib>
 #include <map>
 #include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "analysis/host_set_up.h"
 #include "midge/midge.h"
 #include "model/model.h"
 #include "ops/recorder.h"
@@ -45,8 +45,8 @@ class Lowered final : private Recorder {
   Lowered(const Lowered&) = delete;
   Lowered& operator=(const Lowered&) = delete;
 
-  std::string_view file() const { return {file_.get(), file_size_}; }
-  Model model() const;
+  std::string_view file() const { return file_.view(); }
+  Model model() const { return ModelIn(file()); }
   midge_interpreter& interpreter() { return interpreter_; }
   const midge_interpreter& interpreter() const { return interpreter_; }
   // The state and the activations: all the RAM that the plan needs once it lies in flash.
@@ -65,10 +65,6 @@ class Lowered final : private Recorder {
   std::map<int32_t, RecordedTensor> tensors;
 
  private:
-  struct Free {
-    void operator()(char* memory) const { std::free(memory); }
-  };
-
   void OnTensor(int32_t subgraph, const Tensor& tensor) override;
   void OnMemory(Ref place, uint32_t bytes) override;
   void OnStep(const RecordedStep& step) override;
@@ -76,9 +72,8 @@ class Lowered final : private Recorder {
   void OnOverlap(Ref output, Ref input, uint32_t lead) override;
   void OnBuffer(const RecordedBuffer& buffer) override;
 
-  size_t file_size_;
-  std::unique_ptr<char, Free> file_;
-  std::unique_ptr<char, Free> arena_;
+  AlignedBytes file_;
+  AlignedBytes arena_;
   midge_interpreter interpreter_ = {};
 };
 

@@ -26,7 +26,8 @@ std::string Encode(const Job& job, uint32_t number) {
                             model.options().arena_fill,
                             model.options().max_loop_turns,
                             static_cast<uint32_t>(job.feed->steps),
-                            job.stack_limit};
+                            job.stack_limit,
+                            job.shortfall};
   return std::string(reinterpret_cast<const char*>(&header), sizeof header)
       .append(file)
       .append(job.feed->bytes);

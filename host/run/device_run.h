@@ -16,6 +16,7 @@ struct Job {
   const PreparedModel* model;
   const Feed* feed;
   uint32_t stack_limit = 0;  // An invoke that uses more fails the job. Zero for none.
+  uint32_t shortfall = 0;    // Set-up must refuse an arena that much smaller, and name the size.
 };
 
 struct JobResult {

@@ -22,7 +22,8 @@ bool MidgeWrote(std::string_view content) {
 
 void RequireNotAnInput(const std::string& path, const std::vector<std::string>& inputs) {
   for (const std::string& input : inputs) {
-    if (SameFile(path, input)) {
+    // FILE:NAME names an array in the file.
+    if (SameFile(path, input) || SameFile(path, input.substr(0, input.rfind(':')))) {
       Fail("writing {} would replace {}, which this command reads. Choose another place.", path,
            input);
     }

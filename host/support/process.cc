@@ -15,6 +15,7 @@
 
 #include "support/failure.h"
 #include "support/files.h"
+#include "support/interrupts.h"
 #include "support/text.h"
 
 namespace midge::host {
@@ -58,6 +59,17 @@ bool Collect(int source, int timeout_seconds, std::string& output) {
   return false;
 }
 
+// Gives it a second to remove its own temporary files.
+void Stop(pid_t child) {
+  constexpr int kPolls = 100, kPollMilliseconds = 10;
+  kill(child, SIGTERM);
+  for (int i = 0; i < kPolls; ++i) {
+    if (waitpid(child, nullptr, WNOHANG) != 0) return;
+    poll(nullptr, 0, kPollMilliseconds);
+  }
+  kill(child, SIGKILL);
+}
+
 }  // namespace
 
 std::string FindProgram(std::string_view name, std::string_view packages) {
@@ -73,6 +85,7 @@ Completion Execute(const Command& command) {
   int ends[2];
   if (pipe2(ends, O_CLOEXEC) != 0) Fail("cannot make a pipe: {}.", std::strerror(errno));
   pid_t child = 0;
+  auto held = HoldInterrupts();
   const int error = Spawn(command, ends[1], child);
   close(ends[1]);
   if (error != 0) {
@@ -81,7 +94,11 @@ Completion Execute(const Command& command) {
   }
 
   Completion completion;
-  completion.timed_out = !Collect(ends[0], command.timeout_seconds, completion.output);
+  {
+    const OnInterrupt stop([child] { Stop(child); });
+    held.unlock();
+    completion.timed_out = !Collect(ends[0], command.timeout_seconds, completion.output);
+  }
   close(ends[0]);
   if (completion.timed_out) kill(child, SIGKILL);
   int status = 0;

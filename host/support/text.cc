@@ -67,6 +67,12 @@ std::string Printable(std::string_view text) {
   return shown;
 }
 
+std::string Shortened(std::string_view text, size_t most) {
+  if (text.size() <= most) return std::string(text);
+  while (most > 0 && (text[most] & 0xc0) == 0x80) --most;
+  return std::string(text.substr(0, most)) + "...";
+}
+
 std::string Grouped(uint64_t number) {
   if (number < 1000) return std::to_string(number);
   return fmt::format("{},{:03}", Grouped(number / 1000), number % 1000);

@@ -16,6 +16,9 @@ bool EndsWith(std::string_view text, std::string_view suffix);
 // Escapes control characters and stray bytes, so that text from a file cannot steer a terminal.
 std::string Printable(std::string_view text);
 
+// At most `most` bytes of it, not ending inside a character, and then "..." if there was more.
+std::string Shortened(std::string_view text, size_t most);
+
 // 1234567 as "1,234,567".
 std::string Grouped(uint64_t number);
 

@@ -1,8 +1,6 @@
 #include "target/build_cache.h"
 
-#include <fcntl.h>
 #include <fmt/core.h>
-#include <sys/file.h>
 #include <unistd.h>
 #include <xxhash.h>
 
@@ -26,24 +24,6 @@ std::string UserCacheFolder() {
   const char* home = std::getenv("HOME");
   return home && *home ? inside(fs::path(home) / ".cache") : "";
 }
-
-// Only saves work, by making one process wait for what another is building: products appear by
-// renaming, so nothing depends on the lock.
-class Lock {
- public:
-  explicit Lock(const std::string& path)
-      : descriptor_(open(path.c_str(), O_CREAT | O_RDWR | O_CLOEXEC, 0666)) {
-    if (descriptor_ >= 0) flock(descriptor_, LOCK_EX);
-  }
-  ~Lock() {
-    if (descriptor_ >= 0) close(descriptor_);
-  }
-  Lock(const Lock&) = delete;
-  Lock& operator=(const Lock&) = delete;
-
- private:
-  int descriptor_;
-};
 
 // An empty file is what a power cut leaves of a product.
 bool IsComplete(const std::string& path) {
@@ -84,7 +64,8 @@ bool BuildCache::Has(const Recipe& recipe) const { return IsComplete(PathOf(reci
 std::string BuildCache::Get(const Recipe& recipe, const std::function<std::string()>& make) const {
   std::string path = PathOf(recipe);
   if (!IsComplete(path)) {
-    const Lock lock(fmt::format("{}/lock-{:.2}", folder_, recipe.Digest()));
+    // Only saves work: products appear by renaming, so nothing depends on the lock.
+    const FileLock lock(fmt::format("{}/lock-{:.2}", folder_, recipe.Digest()));
     if (!IsComplete(path)) WriteFile(path, make());
   }
   std::error_code ignored;

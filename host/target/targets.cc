@@ -40,6 +40,12 @@ const std::vector<Platform>& Platforms() {
   return platforms;
 }
 
+std::vector<std::string> PlatformNames() {
+  std::vector<std::string> names;
+  for (const Platform& platform : Platforms()) names.emplace_back(platform.name);
+  return names;
+}
+
 const Platform& FindPlatform(std::string_view name) {
   for (const Platform& platform : Platforms()) {
     if (platform.name == name) return platform;

@@ -39,6 +39,7 @@ inline constexpr size_t kMaxEmulatedArenaBytes = size_t{12} << 20;
 
 // The host comes first.
 const std::vector<Platform>& Platforms();
+std::vector<std::string> PlatformNames();
 const Platform& FindPlatform(std::string_view name);
 
 // The kernels that kernels/compiler.h chooses when these flags follow the platform's own.

@@ -69,8 +69,10 @@ void RunCases(const Platform& platform, const Words& words) {
       if (platform.emulated()) {
         const Case& next = waiting.emplace_back(folder, options);
         const Image* image = words[0].empty() ? next.model.image() : nullptr;
-        jobs.push_back(
-            {&next.model, &next.feed, image ? static_cast<uint32_t>(StackNeed(*image)) : 0});
+        const size_t shortfall = std::min<size_t>(16, next.model.facts().arena_bytes);
+        jobs.push_back({&next.model, &next.feed,
+                        image ? static_cast<uint32_t>(StackNeed(*image)) : 0,
+                        static_cast<uint32_t>(shortfall)});
       } else {
         Case next(folder, options);
         next.WriteSuccess(RunOnHost(next.model, next.feed));

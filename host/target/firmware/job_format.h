@@ -19,6 +19,7 @@ struct JobHeader {
   uint32_t max_loop_turns;
   uint32_t steps;
   uint32_t stack_limit;  // The most that an invoke may use; 0 to leave that unchecked.
+  uint32_t shortfall;    // If not 0, a set-up with that many bytes fewer must fail first.
 };
 
 }  // namespace midge

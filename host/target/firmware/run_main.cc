@@ -62,15 +62,26 @@ void RunStep(const Channel& channel, uint32_t stack_limit) {
   }
 }
 
+void RequireRefusal(midge_config config, uint32_t shortfall) {
+  const auto needed = static_cast<int32_t>(config.arena_size);
+  config.arena_size -= shortfall;
+  const midge_status status = program::SetUp(config);
+  Require(status.code == MIDGE_ARENA_TOO_SMALL, "set-up did not refuse a smaller arena");
+  Require(status.needed == needed, "set-up in a smaller arena did not name the size that works");
+  Require(IsGuard(static_cast<uint8_t*>(config.arena) + config.arena_size),
+          "set-up wrote past the end of a smaller arena");
+}
+
 void RunJob(const Channel& channel, const midge::JobHeader& job) {
   uint8_t* const model = board_free_start;
   uint8_t* const arena = model + (job.model_bytes + 15) / 16 * 16 + kGuardBytes;
   channel.Receive(model, job.model_bytes);
   memset(arena - kGuardBytes, kGuard, job.arena_bytes + 2 * kGuardBytes);
-  memset(arena, static_cast<int>(job.arena_fill), job.arena_bytes);
 
   midge_config config = {model, job.model_bytes, {}, arena, job.arena_bytes, {}};
   config.options.max_loop_turns = job.max_loop_turns;
+  if (job.shortfall != 0) RequireRefusal(config, job.shortfall);
+  memset(arena, static_cast<int>(job.arena_fill), job.arena_bytes);
   channel.SendStatus(program::SetUp(config));
   for (uint32_t step = 0; step < job.steps; ++step) RunStep(channel, job.stack_limit);
 
