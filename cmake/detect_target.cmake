@@ -18,6 +18,7 @@ function(_midge_options_of target result)
   endwhile()
   # What lies in a generator expression may not apply.
   string(GENEX_STRIP "${options}" options)
+  string(REGEX REPLACE "SHELL:| " ";" options "${options}")
   set(${result} ${options} PARENT_SCOPE)
 endfunction()
 

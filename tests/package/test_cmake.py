@@ -95,7 +95,7 @@ def test_each_model_is_made_for_its_targets_core(consumer_for):
     cores = {
         "m0": ("-mcpu=cortex-m0 -mthumb", "cortex-m0plus"),
         "m3": ("-mcpu=cortex-m3 -mthumb", "cortex-m0plus"),
-        "m33": ("-mcpu=cortex-m33", "cortex-m4"),
+        "m33": ('"SHELL:-mthumb -mcpu=cortex-m33"', "cortex-m4"),
         "aligned": (f"{CORE_FLAGS} -mno-unaligned-access", "cortex-m0plus"),
         "m55": ("-mcpu=cortex-m55 -mfloat-abi=hard", "cortex-m55"),
     }

@@ -47,8 +47,9 @@ def programs(request, tmp_path_factory):
     succeed(sys.executable, "-m", "venv", programs.parent)
 
     def pip(*arguments):
-        environment = os.environ | {"TMPDIR": str(scratch), "CCACHE_BASEDIR": str(scratch)}
-        succeed(programs / "pip", *arguments, env=environment)
+        # To ccache, the same compiler's name and relative paths make this the release build.
+        like_release = {"CXX": "c++", "TMPDIR": str(scratch), "CCACHE_BASEDIR": str(scratch)}
+        succeed(programs / "pip", *arguments, env=os.environ | like_release)
 
     in_place = "--config-settings=build-dir=build"
     if request.param == "wheel":
