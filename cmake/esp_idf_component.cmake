@@ -1,6 +1,8 @@
 # The repository as an ESP-IDF component. ESP-IDF also runs this as a script, to learn its needs.
 
 file(GLOB_RECURSE sources ${COMPONENT_DIR}/src/*.cc ${COMPONENT_DIR}/compat/src/*.cc)
-idf_component_register(SRCS ${sources} INCLUDE_DIRS include compat/include PRIV_INCLUDE_DIRS src)
+idf_component_register(SRCS ${sources}
+                       INCLUDE_DIRS ${COMPONENT_DIR}/include ${COMPONENT_DIR}/compat/include
+                       PRIV_INCLUDE_DIRS ${COMPONENT_DIR}/src)
 target_compile_options(${COMPONENT_LIB} PRIVATE -fno-exceptions -fno-rtti)
 add_library(midge::midge ALIAS ${COMPONENT_LIB})
