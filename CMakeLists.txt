@@ -40,6 +40,7 @@ include(cmake/add_model.cmake)
 include(cmake/device_library.cmake)
 midge_add_device_library(midge)
 add_library(midge::midge ALIAS midge)
+include(cmake/ports.cmake)
 
 # TFLM's headers need the C++ library's, which some toolchains lack. A firmware's toolchain may be
 # unable to link a test program.

@@ -4,5 +4,6 @@ file(GLOB_RECURSE sources ${COMPONENT_DIR}/src/*.cc ${COMPONENT_DIR}/compat/src/
 idf_component_register(SRCS ${sources}
                        INCLUDE_DIRS ${COMPONENT_DIR}/include ${COMPONENT_DIR}/compat/include
                        PRIV_INCLUDE_DIRS ${COMPONENT_DIR}/src)
-target_compile_options(${COMPONENT_LIB} PRIVATE -fno-exceptions -fno-rtti)
+# ESP-IDF makes warnings errors, and its compilers are newer than those that Midge is tested with.
+target_compile_options(${COMPONENT_LIB} PRIVATE -fno-exceptions -fno-rtti -w)
 add_library(midge::midge ALIAS ${COMPONENT_LIB})

@@ -50,7 +50,8 @@ def test_every_board(jobs, target):
 @pytest.mark.parametrize(
     "cflags",
     [
-        "-O0 -ffixed-r9",
+        # ESP-IDF and some Arduino cores compile as the newest C++.
+        "-O0 -ffixed-r9 -std=gnu++2b",
         # Thumb code keeps its frame pointer in r7.
         "-O2 -fno-omit-frame-pointer -fno-builtin -mfloat-abi=soft",
         pytest.param("-DMIDGE_SMALL", marks=pytest.mark.slow),

@@ -63,7 +63,7 @@ bool CheckLstm(Node& node, LstmTypes types, LstmShape& shape, Operands& operands
       MIDGE_TRY(node.RequireType(tensor, types.bias) && node.RequireCount(tensor, shape.cells));
     } else {
       MIDGE_TRY(RequireMatrix(node, tensor, types.weights, shape.cells,
-                              i < kMatrices + kLstmGates ? shape.depth : shape.cells));
+                              i < uint32_t{kMatrices} + kLstmGates ? shape.depth : shape.cells));
     }
   }
 
