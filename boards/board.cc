@@ -72,7 +72,7 @@ void PrintNumber(uint32_t number) {
   volatile uint32_t rest = number;
   for (const uint32_t power : kPowers) {
     uint32_t digit = 0;
-    for (; rest >= power; rest = rest - power) ++digit;
+    for (; rest >= power; ++digit) rest = rest - power;
     if (number >= power) PrintDigit(digit);
   }
   PrintDigit(rest);
