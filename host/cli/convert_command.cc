@@ -1,7 +1,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
 
 #include "cli/input_options.h"
 #include "cli/model_options.h"
@@ -35,10 +34,8 @@ std::string FaultOfShape(const std::string& text) {
 
 void RequireFinite(const ModelFacts& model, const Feed& feed, const std::string& file) {
   for (size_t k = 0; k < model.inputs.size(); ++k) {
-    const std::vector<double> values =
-        RealValues(BytesOfPort(model.inputs, k, feed.steps, feed.bytes), model.inputs[k]);
-    if (std::all_of(values.begin(), values.end(), [](double x) { return std::isfinite(x); }))
-      continue;
+    const std::string bytes = BytesOfPort(model.inputs, k, feed.steps, feed.bytes);
+    if (AllFinite(RealValues(bytes, model.inputs[k]))) continue;
     Fail("{} holds NaN or infinity, which has no place in a range. Remove such samples.", file);
   }
 }

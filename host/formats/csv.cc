@@ -67,7 +67,7 @@ char FindSeparator(std::string_view text, char otherwise) {
     size_t split_rows = 0;
     bool last_is_split = false;
     RowSplitter(separator).Split(sample, [&](const CsvRow& row) {
-      if (StartsWith(row.cells[0], "#")) return;
+      if (row.IsComment()) return;
       last_is_split = row.cells.size() > 1;
       split_rows += last_is_split;
     });
@@ -81,6 +81,13 @@ char FindSeparator(std::string_view text, char otherwise) {
 }
 
 }  // namespace
+
+bool CsvRow::IsComment() const {
+  const std::string& first = cells[0];
+  const bool is_error = first == "#N/A" || (first.find(' ') == std::string::npos &&
+                                            (EndsWith(first, "!") || EndsWith(first, "?")));
+  return StartsWith(first, "#") && !is_error;
+}
 
 void ForEachCsvRow(std::string_view text, std::string_view name, bool spaces_separate,
                    const std::function<void(const CsvRow&)>& visit) {

@@ -10,6 +10,9 @@ namespace midge::host {
 struct CsvRow {
   size_t line = 1;
   std::vector<std::string> cells;  // Trimmed. The last one is not empty.
+
+  // It starts with "#", but not with a spreadsheet's error value such as "#DIV/0!".
+  bool IsComment() const;
 };
 
 // Visits each row that holds anything. Cells are separated by tabs, semicolons, bars or commas,

@@ -39,12 +39,11 @@ class TableParser {
 
   void Add(const CsvRow& row) {
     if (row.line <= options_.skipped_lines) return;
-    const bool is_comment = StartsWith(row.cells[0], "#");
     if (chosen_.empty()) {
-      if (is_comment || IsHeading(row.cells)) return headings_.push_back(row.cells);
+      if (row.IsComment() || IsHeading(row.cells)) return headings_.push_back(row.cells);
       ChooseColumns(row);
     }
-    if (!is_comment) AddValues(row);
+    if (!row.IsComment()) AddValues(row);
   }
 
   NumberTable Finish() {
@@ -54,6 +53,9 @@ class TableParser {
     }
     table_.columns = chosen_.size();
     table_.heading_rows = headings_.size();
+    if (!headings_.empty() && headings_.back().size() == width_) {
+      for (const size_t column : chosen_) table_.headings.push_back(headings_.back()[column]);
+    }
     table_.had_decimal_commas = numbers_.saw_decimal_comma();
     return std::move(table_);
   }

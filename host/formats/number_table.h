@@ -16,8 +16,9 @@ struct TableOptions {
 
 struct NumberTable {
   size_t columns = 0;
-  std::vector<double> values;        // Row by row.
-  std::vector<std::string> classes;  // For each row, its cell in the class column.
+  std::vector<double> values;         // Row by row.
+  std::vector<std::string> classes;   // For each row, its cell in the class column.
+  std::vector<std::string> headings;  // Of the columns, if they have any.
   size_t heading_rows = 0;
   bool had_index_column = false;  // A first column with no heading, as pandas writes.
   bool had_decimal_commas = false;

@@ -29,6 +29,15 @@ bool IsGrouped(std::string_view whole, char separator) {
   return true;
 }
 
+// False if the separator is there, but does not group the digits before `mark_at` in threes.
+bool RemoveGrouping(std::string& text, char separator, size_t mark_at) {
+  if (text.find(separator) == std::string::npos) return true;
+  if (!IsGrouped(text.substr(0, mark_at), separator)) return false;
+  if (text.find(separator, mark_at) != std::string::npos) return false;
+  text.erase(std::remove(text.begin(), text.end(), separator), text.end());
+  return true;
+}
+
 }  // namespace
 
 std::optional<size_t> ParseCount(std::string_view text) { return ParseAll<size_t>(text); }
@@ -43,22 +52,29 @@ LocalNumbers::LocalNumbers(std::string_view mark) {
 }
 
 std::optional<double> LocalNumbers::Parse(std::string text, size_t line) {
+  constexpr size_t kLongest = 400;  // More than the largest double takes in full.
+  if (text.size() > kLongest) return std::nullopt;
   constexpr std::string_view kMinusSign = "\xE2\x88\x92";
   if (StartsWith(text, kMinusSign)) text.replace(0, kMinusSign.size(), "-");
   const auto remember = [&](std::string& first) {
     if (first.empty()) first = fmt::format("line {}: \"{}\"", line, Printable(text));
   };
 
-  const char other_mark = mark_ == ',' ? '.' : ',';
-  if (mark_ != '\0' && text.find(other_mark) != std::string::npos) {
-    const size_t end = std::min(text.find(mark_), text.size());
-    if (!IsGrouped(text.substr(0, end), other_mark)) return std::nullopt;
-    if (text.find(other_mark, end) != std::string::npos) return std::nullopt;
-    text.erase(std::remove(text.begin(), text.end(), other_mark), text.end());
+  for (const std::string_view space : {"\xC2\xA0", "\xE2\x80\xAF"}) {
+    for (size_t at; (at = text.find(space)) != std::string::npos;)
+      text.replace(at, space.size(), " ");
   }
+  // Of a point and a comma in one number, the second is its mark.
+  const bool has_both = text.find('.') != std::string::npos && text.find(',') != std::string::npos;
+  const char mark = mark_ != '\0' ? mark_ : has_both ? text[text.find_last_of(".,")] : '\0';
+  if (!RemoveGrouping(text, ' ', std::min(text.find('.'), text.find(',')))) return std::nullopt;
+  if (mark != '\0' && !RemoveGrouping(text, mark == ',' ? '.' : ',', text.find(mark))) {
+    return std::nullopt;
+  }
+
   if (const size_t comma = text.find(','); comma != std::string::npos) {
     remember(first_comma_);
-    comma_is_certain_ |= !IsGrouped(text, ',');
+    comma_is_certain_ |= has_both || !IsGrouped(text, ',');
     text[comma] = '.';
   } else if (text.find('.') != std::string::npos) {
     remember(first_point_);

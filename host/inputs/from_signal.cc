@@ -6,6 +6,7 @@
 #include "formats/sound.h"
 #include "inputs/request.h"
 #include "inputs/scaling.h"
+#include "run/convert.h"
 #include "support/failure.h"
 #include "support/files.h"
 #include "support/text.h"
@@ -122,6 +123,20 @@ Feed FeedFromSignal(const Signal& signal, Unit unit, const Request& request) {
           ScaledBytes(std::move(values), unit, request)};
 }
 
+void NoteReading(const NumberTable& table, const Request& request) {
+  constexpr size_t kMostHeadingsShown = 16;
+  if (table.heading_rows != 0) {
+    request.Note(fmt::format("skipped {} of headings", Counted(table.heading_rows, "row")));
+  }
+  if (table.had_index_column) request.Note("left out the first column, which has no heading");
+  const bool shows_headings = !table.headings.empty() && table.columns <= kMostHeadingsShown;
+  request.Note(fmt::format("read {} of {}{}", Counted(table.rows(), "row"),
+                           Counted(table.columns, "number"),
+                           shows_headings ? ": " + Join(table.headings, ", ") : ""));
+  if (table.had_decimal_commas) request.Note("took commas as decimal marks");
+  if (!AllFinite(table.values)) request.Note("found NaN or infinity among them");
+}
+
 }  // namespace
 
 Feed FeedFromSound(std::string_view file, const Request& request, size_t& first_rate) {
@@ -156,13 +171,7 @@ Feed FeedFromTable(const NumberTable& table, const Request& request) {
   for (const char* option : {"--columns", "--class-column", "--decimal", "--skip-lines"}) {
     request.notes.MarkUsed(option);
   }
-  if (table.heading_rows != 0) {
-    request.Note(fmt::format("skipped {} of headings", Counted(table.heading_rows, "row")));
-  }
-  if (table.had_index_column) request.Note("left out the first column, which has no heading");
-  request.Note(fmt::format("read {} of {}{}", Counted(table.rows(), "row"),
-                           Counted(table.columns, "number"),
-                           table.had_decimal_commas ? ", with decimal commas" : ""));
+  NoteReading(table, request);
 
   const size_t count = ElementCount(request.input.shape);
   if (table.columns == count && request.options.length.empty() && request.options.hop.empty()) {

@@ -5,64 +5,17 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
 
+#include "formats/label_file.h"
 #include "formats/numbers.h"
 #include "formats/text_file.h"
 #include "run/convert.h"
 #include "run/feed.h"
 #include "support/failure.h"
-#include "support/files.h"
 #include "support/text.h"
 
 namespace midge::host {
 namespace {
-
-using Names = std::vector<std::string>;
-
-constexpr std::string_view kSeparators = ",;\t|";
-
-// Without the quotes and the empty cells that a spreadsheet adds.
-std::string Bare(std::string_view text) {
-  text = Trimmed(text);
-  text.remove_prefix(std::min(text.find_first_not_of(kSeparators), text.size()));
-  text = Trimmed(text.substr(0, text.find_last_not_of(kSeparators) + 1));
-  const bool quoted = StartsWith(text, "\"") && text.find('"', 1) == text.size() - 1;
-  return std::string(quoted ? Trimmed(text.substr(1, text.size() - 2)) : text);
-}
-
-Names BarePieces(std::string_view text, std::string_view separators) {
-  Names names;
-  for (const std::string& piece : Split(text, separators)) {
-    if (std::string name = Bare(piece); !name.empty()) names.push_back(std::move(name));
-  }
-  return names;
-}
-
-// From lines such as "0 cat", "1,dog" or "2: bird", in any order and after any headings.
-std::optional<Names> NumberedNames(const Names& lines) {
-  std::map<size_t, std::string> numbered;
-  for (const std::string& line : lines) {
-    const size_t end = line.find_first_of(",;\t|: ");
-    const std::optional<size_t> number = ParseCount(Bare(line.substr(0, end)));
-    if (!number && numbered.empty()) continue;
-    if (!number || end == std::string::npos) return std::nullopt;
-    if (!numbered.emplace(*number, Bare(line.substr(end + 1))).second) return std::nullopt;
-  }
-  if (numbered.size() < 2 || numbered.begin()->first > 1 ||
-      numbered.rbegin()->first != numbered.begin()->first + numbered.size() - 1) {
-    return std::nullopt;
-  }
-  Names names;
-  for (auto& [number, name] : numbered) names.push_back(std::move(name));
-  return names;
-}
-
-bool IsHeading(const std::string& line) {
-  constexpr const char* kHeadings[] = {"label", "labels", "class", "classes", "name", "names"};
-  return std::any_of(std::begin(kHeadings), std::end(kHeadings),
-                     [&](const char* word) { return strcasecmp(line.c_str(), word) == 0; });
-}
 
 // One score for two classes is the probability of the second.
 bool Scores(const PortFacts& output, size_t class_count) {
@@ -77,33 +30,6 @@ std::optional<size_t> OutputScoring(const ModelFacts& model, size_t class_count)
   return std::nullopt;
 }
 
-// Each tidying is tried only while the count is wrong, so it cannot harm a name such as "#" or "1
-// up".
-Names NamesInFile(const std::string& path, const ModelFacts& model) {
-  const std::string text = DecodeText(ReadFile(path), path);
-  if (text.find_first_of("[{") == 0 && EndsWith(path, ".json")) {
-    Fail("{} is JSON. Give a text file with one name on each line.", path);
-  }
-  Names names = BarePieces(text, "\n");
-  if (std::optional<Names> numbered = NumberedNames(names)) {
-    if (OutputScoring(model, numbered->size())) names = std::move(*numbered);
-  }
-  const auto misfits = [&] { return !names.empty() && !OutputScoring(model, names.size()); };
-  if (misfits()) {
-    const auto is_comment = [](const std::string& line) { return StartsWith(line, "# "); };
-    names.erase(std::remove_if(names.begin(), names.end(), is_comment), names.end());
-  }
-  if (misfits() && IsHeading(names[0])) names.erase(names.begin());
-  if (misfits() && names.size() == 1) names = BarePieces(names[0], kSeparators);
-  for (const std::string& name : names) {
-    if (name.find('\t') == std::string::npos && Printable(name) != name) {
-      Fail("{} has the name \"{}\", which is not plain UTF-8. Save the file as UTF-8.", path,
-           Printable(name));
-    }
-  }
-  return names;
-}
-
 }  // namespace
 
 Labels::Labels(const std::string& argument, const ModelFacts& model) : outputs_(model.outputs) {
@@ -115,10 +41,15 @@ Labels::Labels(const std::string& argument, const ModelFacts& model) : outputs_(
   }
   const bool is_list =
       argument.find(',') != std::string::npos && access(argument.c_str(), F_OK) != 0;
-  names_ = is_list ? BarePieces(argument, ",") : NamesInFile(argument, model);
+  if (is_list) {
+    for (const std::string& name : Split(argument, ",")) names_.emplace_back(Trimmed(name));
+  } else {
+    names_ = ReadLabelFile(argument,
+                           [&](size_t count) { return OutputScoring(model, count).has_value(); });
+  }
   const std::optional<size_t> output = OutputScoring(model, names_.size());
   if (!output) {
-    Names shapes;
+    std::vector<std::string> shapes;
     for (const PortFacts& port : outputs_) shapes.push_back(TupleText(port.shape));
     Fail(
         "--labels gives {}{}, but the model's output has shape {}. Give one name for each score, "

@@ -7,6 +7,7 @@
 #include <map>
 
 #include "formats/csv.h"
+#include "formats/label_file.h"
 #include "formats/npy.h"
 #include "formats/npz.h"
 #include "formats/numbers.h"
@@ -102,51 +103,97 @@ class FileIndex {
   std::map<std::string, size_t> indices_;
 };
 
-Truth FromRowsOfFiles(const std::vector<CsvRow>& rows, const Samples& samples, const Labels& labels,
-                      const std::string& path) {
-  const FileIndex files(samples);
-  Truth truth(samples.size());
-  for (const CsvRow& row : rows) {
-    const std::string place = fmt::format("{}, line {}", path, row.line);
-    const auto name = std::find_if(row.cells.begin(), row.cells.end() - 1,
-                                   [&](const std::string& cell) { return files.Find(cell); });
-    const std::optional<size_t> index = files.Find(*name);
-    if (!index) continue;
-    if (*index == FileIndex::kSeveral) {
-      Fail("{}: several files are named {}. Give its folder too.", place, Printable(*name));
-    }
-    const size_t found = ClassOf(name + 1 == row.cells.end() ? "" : name[1], labels, place);
-    if (truth[*index].value_or(found) != found) {
-      Fail("{}: {} was given another class before. Keep one.", place, Printable(*name));
-    }
-    truth[*index] = found;
+using Cells = std::vector<std::string>;
+
+// The rows of a text file of classes, below the heading of its class column if it has one.
+class ClassTable {
+ public:
+  ClassTable(const std::string& path, const Labels& labels) : path_(path), labels_(labels) {
+    ForEachCsvRow(DecodeText(ReadFile(path), path), path, false, [&](const CsvRow& row) {
+      const auto heading = std::find_if(row.cells.begin(), row.cells.end(), IsClassHeading);
+      if (!column_ && heading != row.cells.end() && !labels.Find(*heading)) {
+        column_ = heading - row.cells.begin();
+        rows_.clear();
+      } else if (!row.IsComment()) {
+        rows_.push_back(row);
+      }
+    });
   }
-  if (const auto missing = std::find(truth.begin(), truth.end(), std::nullopt);
-      missing != truth.end()) {
-    Fail("{} gives no class for {}. Add a row with its name and then its class.", path,
-         Printable(samples.FileOf(missing - truth.begin())));
+
+  // Nothing if no row names a file of the samples.
+  std::optional<Truth> ByFile(const Samples& samples) const {
+    const FileIndex files(samples);
+    Truth truth(samples.size());
+    bool names_files = false;
+    for (const CsvRow& row : rows_) {
+      const Cells cells = CellsOf(row);
+      const auto name = std::find_if(cells.begin(), cells.end(), [&](const std::string& cell) {
+        return (!column_ || &cell != cells.data() + *column_) && files.Find(cell);
+      });
+      if (cells.size() < 2 || name == cells.end()) continue;
+      names_files = true;
+      const size_t index = files.Find(*name).value();
+      if (index == FileIndex::kSeveral) {
+        Fail("{}: several files are named {}. Give its folder too.", Place(row), Printable(*name));
+      }
+      const size_t found =
+          ClassOf(ClassCell(row, cells, name - cells.begin()), labels_, Place(row));
+      if (truth[index].value_or(found) != found) {
+        Fail("{}: {} was given another class before. Keep one.", Place(row), Printable(*name));
+      }
+      truth[index] = found;
+    }
+    return names_files ? std::optional(truth) : std::nullopt;
   }
-  return truth;
-}
+
+  Cells InOrder(const Samples& samples) const {
+    Cells classes;
+    for (const CsvRow& row : rows_) {
+      if (row.cells.size() > 1 && !samples.files().empty()) {
+        Fail("{} names none of the files, such as {}. Start each row with a file's name.", path_,
+             Printable(samples.FileOf(0)));
+      }
+      std::string text = ClassCell(row, row.cells, row.cells.size() == 1 ? SIZE_MAX : 0);
+      const bool is_heading =
+          classes.empty() && rows_.size() > samples.size() && !labels_.Find(text);
+      if (!is_heading) classes.push_back(std::move(text));
+    }
+    return classes;
+  }
+
+ private:
+  std::string Place(const CsvRow& row) const { return fmt::format("{}, line {}", path_, row.line); }
+
+  // A line with no separator may still be "cat_1.png 3".
+  static Cells CellsOf(const CsvRow& row) {
+    const std::string& line = row.cells[0];
+    const size_t space = line.find(' ', line.find('.'));
+    if (row.cells.size() > 1 || space == std::string::npos) return row.cells;
+    return {line.substr(0, space), std::string(Trimmed(std::string_view(line).substr(space)))};
+  }
+
+  std::string ClassCell(const CsvRow& row, Cells cells, size_t name_column) const {
+    if (column_) return *column_ < cells.size() ? cells[*column_] : "";
+    if (name_column < cells.size()) cells.erase(cells.begin() + name_column);
+    cells.erase(std::remove(cells.begin(), cells.end(), ""), cells.end());
+    if (cells.size() == 1) return cells[0];
+    Fail("{} has several cells that could be the class. Head its column \"label\".", Place(row));
+  }
+
+  const std::string& path_;
+  const Labels& labels_;
+  std::vector<CsvRow> rows_;
+  std::optional<size_t> column_;
+};
 
 Truth FromText(const std::string& path, const Samples& samples, const Labels& labels) {
-  std::vector<CsvRow> rows;
-  ForEachCsvRow(DecodeText(ReadFile(path), path), path, !samples.files().empty(),
-                [&](const CsvRow& row) {
-                  if (!StartsWith(row.cells[0], "#")) rows.push_back(row);
-                });
-  // With no files to name, or with only classes in it, the list is in the samples' order.
-  const bool in_order = samples.files().empty() || rows.empty() || rows.back().cells.size() == 1 ||
-                        labels.Find(Join(rows.back().cells, " "));
-  if (!in_order) return FromRowsOfFiles(rows, samples, labels, path);
-
-  std::vector<std::string> classes;
-  for (const CsvRow& row : rows) {
-    const std::string text = samples.files().empty() ? row.cells.back() : Join(row.cells, " ");
-    const bool is_heading = classes.empty() && rows.size() > samples.size() && !labels.Find(text);
-    if (!is_heading) classes.push_back(text);
-  }
-  return FromList(classes, samples, labels, path);
+  const ClassTable table(path, labels);
+  const std::optional<Truth> truth = samples.files().empty() ? std::nullopt : table.ByFile(samples);
+  if (!truth) return FromList(table.InOrder(samples), samples, labels, path);
+  const auto missing = std::find(truth->begin(), truth->end(), std::nullopt);
+  if (missing == truth->end()) return *truth;
+  Fail("{} gives no class for {}. Add a row with its name and its class.", path,
+       Printable(samples.FileOf(missing - truth->begin())));
 }
 
 // The nearest folder that is a class; else the longest label that starts the file's name.

@@ -91,6 +91,10 @@ std::vector<double> RealValues(std::string_view bytes, const PortFacts& port) {
   return values;
 }
 
+bool AllFinite(const std::vector<double>& values) {
+  return std::all_of(values.begin(), values.end(), [](double x) { return std::isfinite(x); });
+}
+
 std::string ConvertElements(Array array, const PortFacts& input, std::string_view file,
                             std::string_view label) {
   const size_t count = ElementCount(array.shape);
