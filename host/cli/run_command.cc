@@ -14,7 +14,7 @@ namespace midge::host {
 namespace {
 
 // Enough that linking the firmware and starting the emulator cost little beside them.
-constexpr size_t kSamplesPerEmulation = 1;
+constexpr size_t kSamplesPerEmulation = 64;
 
 class RunCommand : public Subcommand {
  public:
@@ -93,9 +93,8 @@ class RunCommand : public Subcommand {
       RequireRoomForOutputs(model.facts(), steps);
       if (first != 0) model.Require(midge_reset(model.interpreter()));
       const std::vector<std::string> results =
-          platform.emulated()
-              ? std::vector{RunOnDevice(platform, options_.ToDeviceOptions(), model, feeds[0])}
-              : std::vector{RunOnHost(model, feeds[0])};
+          platform.emulated() ? RunEachOnDevice(platform, options_.ToDeviceOptions(), model, feeds)
+                              : std::vector{RunOnHost(model, feeds[0])};
       for (size_t i = 0; i < feeds.size(); ++i) {
         if (predictions_) predictions_->Add(first + i, feeds[i].steps, results[i]);
         outputs += results[i];

@@ -89,11 +89,21 @@ class Session {
 
 std::string RunOnDevice(const Platform& platform, const DeviceOptions& options,
                         const PreparedModel& model, const Feed& feed) {
+  return RunEachOnDevice(platform, options, model, {feed})[0];
+}
+
+std::vector<std::string> RunEachOnDevice(const Platform& platform, const DeviceOptions& options,
+                                         const PreparedModel& model,
+                                         const std::vector<Feed>& feeds) {
   RequireRoomOnBoard(platform, model);
   CrossBuild build(platform, options.compiler_flags);
   const std::string elf = LinkRunner(build, ProgramFor(platform, model, build.sources()));
-  const Job job = {&model, &feed};
-  return Session(platform, options, elf, {job}, 0).NextOutputs(job);
+  std::vector<Job> jobs(feeds.size());
+  for (size_t k = 0; k < jobs.size(); ++k) jobs[k] = {&model, &feeds[k]};
+  Session session(platform, options, elf, jobs, 0);
+  std::vector<std::string> outputs(jobs.size());
+  for (size_t k = 0; k < jobs.size(); ++k) outputs[k] = session.NextOutputs(jobs[k]);
+  return outputs;
 }
 
 std::vector<JobResult> RunBatchOnDevice(const Platform& platform, const DeviceOptions& options,

@@ -12,6 +12,11 @@ namespace midge::host {
 std::string RunOnDevice(const Platform& platform, const DeviceOptions& options,
                         const PreparedModel& model, const Feed& feed);
 
+// The same for each feed, each from a fresh set-up.
+std::vector<std::string> RunEachOnDevice(const Platform& platform, const DeviceOptions& options,
+                                         const PreparedModel& model,
+                                         const std::vector<Feed>& feeds);
+
 struct Job {
   const PreparedModel* model;
   const Feed* feed;

@@ -54,6 +54,7 @@ class KerasSource:
     def __init__(self, request: Request) -> None:
         self._folder = request.folder
         self._call: Callable[[Sequence[Any]], Any]
+        self._tracked: Any
         if Path(request.path).is_dir():
             self._open_saved_model(request)
         else:
@@ -65,7 +66,7 @@ class KerasSource:
         self._function = tf.function(self._named_outputs, input_signature=self._specs)
 
     def _open_keras(self, request: Request) -> None:
-        self._model = model = _load_keras(request)
+        model = _load_keras(request)
         _unroll(model, request)
         ports = getattr(model, "inputs", None)
         if ports:
@@ -76,19 +77,18 @@ class KerasSource:
             raise Refusal("the model does not declare its inputs. Pass --input-shape.")
         self.inputs = fixed_inputs(declared, request)
 
-        is_functional = ports and not isinstance(model, keras.Sequential)
-        layout = model.input if is_functional else list(declared) if len(declared) > 1 else None
-
         def call(values: Sequence[Any]) -> Any:
-            if is_functional:
-                return model(keras.tree.pack_sequence_as(layout, values), training=False)
-            return model(list(values) if layout else values[0], training=False)
+            if ports and not isinstance(model, keras.Sequential):
+                return model(keras.tree.pack_sequence_as(model.input, values), training=False)
+            return model(list(values) if len(values) > 1 else values[0], training=False)
 
         self._call = call
+        # Saving the model itself would trace it again, with the shapes that it declares.
+        self._tracked = [variable.value for variable in model.variables]
 
     def _open_saved_model(self, request: Request) -> None:
-        self._model = tf.saved_model.load(request.path)
-        signatures = self._model.signatures
+        self._tracked = loaded = tf.saved_model.load(request.path)
+        signatures = loaded.signatures
         if _SIGNATURE not in signatures and len(signatures) != 1:
             raise Refusal(
                 f"{request.path} has the signatures {sorted(signatures)}. "
@@ -121,10 +121,9 @@ class KerasSource:
 
     def convert(self, quantize: str, calibration: Sequence[Sample]) -> bytes:
         saved = str(self._folder / "saved_model")
-        archive = keras.export.ExportArchive()
-        archive.track(self._model)
-        archive.add_endpoint(_SIGNATURE, self._named_outputs, self._specs)
-        archive.write_out(saved)
+        holder = tf.Module()
+        holder.tracked = self._tracked
+        tf.saved_model.save(holder, saved, {_SIGNATURE: self._function.get_concrete_function()})
 
         converter = tf.lite.TFLiteConverter.from_saved_model(saved, signature_keys=[_SIGNATURE])
         if quantize != "none":

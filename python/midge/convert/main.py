@@ -7,6 +7,7 @@ also reads calibration_K.npy and validation_K.npy, and writes model.tflite and e
 import dataclasses
 import json
 import os
+import re
 import traceback
 from pathlib import Path
 from typing import Any
@@ -16,6 +17,7 @@ import numpy as np
 from .source import Refusal, Request, Sample, Source
 
 _LONGEST_ERROR = 1500
+_COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*m")
 
 
 def _open(framework: str, request: Request) -> Source:
@@ -58,7 +60,7 @@ def main(folder_name: str) -> None:
         reply = _answer(asked, folder)
     except Exception as error:
         traceback.print_exc()
-        text = str(error)
+        text = _COLOUR_CODE.sub("", str(error))
         if not isinstance(error, Refusal):
             text = f"cannot convert {asked['source']['path']}: {type(error).__name__}: {text}"
         if len(text) > _LONGEST_ERROR:
