@@ -1,4 +1,5 @@
 // What a MicroInterpreter adds to TFLM's for slices, monitors and the service.
+#include "model_access.h"
 #include "runtime/monitored_run.h"
 #include "session.h"
 
@@ -31,7 +32,18 @@ midge_status MicroInterpreter::Cancel(midge_run& run) {
 
 midge_status MicroInterpreter::Attach(midge_monitor* monitor) {
   const midge_status status = WhyUnusable();
-  return status.code == MIDGE_OK ? midge::AttachMonitor(session_.interpreter, *monitor) : status;
+  if (status.code != MIDGE_OK) return status;
+  // This API gives no length. Converters write backwards, and the first operator code early on, so
+  // a monitor that reads the model is told of the part up to that.
+  uint32_t& size = session_.interpreter.model_size_;
+  const uint32_t longest = size;
+  if (longest != 0) {
+    midge::Model model = midge::tflm::OpenModel(session_.model);
+    size = static_cast<uint32_t>(model.At(model.codes, 0));
+  }
+  const midge_status attached = midge::AttachMonitor(session_.interpreter, *monitor);
+  size = longest;
+  return attached;
 }
 
 midge_model MicroInterpreter::AsModel() {

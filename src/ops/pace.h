@@ -10,17 +10,21 @@ namespace midge {
 enum class Pace : uint32_t {
   kHelium = 1,
   kHeliumWide = 4,
-  kDsp = 6,
-  kDspWide = 12,
-  kDspDepthwise = 12,
+  kDspPacked = 4,
+  kDspByThrees = 5,
+  kDsp = 7,
+  kDspWide = 10,
+  kDspDepthwise = 20,
   kScalar = 18,
   kScalarDepthwise = 28,
   kPortable = 48,
   kSoftFloat = 480,
 };
 
-constexpr uint32_t CyclesOf(uint32_t macs, Pace pace) {
-  return macs * static_cast<uint32_t>(pace) / 4;
+// For outputs that each sum `depth` products.
+constexpr uint32_t CyclesOf(uint32_t outputs, uint32_t depth, Pace pace) {
+  constexpr uint32_t kFinishingProducts = 12;
+  return outputs * (depth + kFinishingProducts) * static_cast<uint32_t>(pace) / 4;
 }
 
 // For a layer that is not plain int8. The cores with no DSP instructions mostly have no FPU either.

@@ -14,13 +14,13 @@ class Budget {
   uint32_t Spend(const Step& step, uint32_t remaining) {
     if (whole_ == MIDGE_NO_BUDGET) return remaining;
     const uint32_t unit_cycles = Max<uint32_t>(step.unit_cycles, 1);
-    uint32_t units = Min(left_ / unit_cycles, remaining);
-    // Kernels work on several pixels at once, and pay for each start, so slivers are dear.
+    uint32_t units = left_ / unit_cycles;
     if (units < remaining) {
-      constexpr uint32_t kBlock = 4;
-      units = left_ < whole_ / 4 ? 0 : units < kBlock ? units : units / kBlock * kBlock;
+      // Kernels take pixels in twos or fours, and pay for each start, so slivers are dear.
+      units = left_ < whole_ / 4 ? 0 : units >= 16 ? (units + 2) & ~3U : (units + 1) & ~1U;
+      if (units == 0 && fresh_) units = 1;
     }
-    if (units == 0 && fresh_) units = Min<uint32_t>(remaining, 1);
+    units = Min(units, remaining);
     fresh_ = false;
     left_ -= Min(left_, units * unit_cycles);
     left_ -= Min(left_, kStepCycles);

@@ -120,7 +120,7 @@ bool Lowering::Emit(NamedKernel kernel, const void* params, const Ref* operands,
   constexpr uint32_t kCyclesPerByte = 8;
   uint32_t bytes = 0;
   for (uint32_t i = 0; i < size.operand_count; ++i) bytes += Touch(operands[i]);
-  unit_cycles += bytes * kCyclesPerByte / Max<uint32_t>(units, 1);
+  if (unit_cycles == 0) unit_cycles = bytes * kCyclesPerByte / Max<uint32_t>(units, 1);
   const uint16_t kernel_number = arena.AddKernel(kernel.function);
   auto* step = reinterpret_cast<Step*>(
       arena.Allocate(uint32_t{sizeof(Step)} + operand_bytes + size.params_bytes, 4, false));

@@ -24,12 +24,10 @@ uint32_t IdentityOf(const midge_interpreter& interpreter) {
   return static_cast<uint32_t>(reinterpret_cast<uintptr_t>(&interpreter)) | 1;
 }
 
-midge_event FirstEvent() {
-  midge_event event;
+MIDGE_NOINLINE void Begin(midge_event& event) {
   portable::FillBytes(&event, 0, sizeof event);
-  event.step = {-1, -1, -1};
-  event.status = kOk;
-  return event;
+  event.step.index = event.step.subgraph = event.step.node = -1;
+  event.status.subgraph = event.status.node = event.status.tensor = -1;
 }
 
 MIDGE_NOINLINE void Tell(midge_monitor* monitors, midge_event& event, midge_moment moment) {
@@ -98,14 +96,20 @@ void End(midge_interpreter& interpreter, midge_event& event, midge_moment moment
   Leave(interpreter.entry_);
 }
 
+MIDGE_INLINE void Forget(Progress& at) {
+  at.owner = at.link = at.unit = at.loop_turns = 0;
+  at.index = 0;
+}
+
 // Takes the place of the plain loop once a monitor is attached.
 midge_status RunMonitored(midge_interpreter* interpreter, uint32_t link,
                           const midge_observer* observer) {
   const bool resets = link == offsetof(PlanHeader, first_reset_step);
   midge_monitor* monitors = resets ? nullptr : interpreter->monitors_;
-  midge_event event = FirstEvent();
+  midge_event event;
+  Begin(event);
   Progress at;
-  portable::FillBytes(&at, 0, sizeof at);
+  Forget(at);
   at.link = link;
   Tell(monitors, event, MIDGE_RUN_BEGINS);
   RunSteps<false>(*interpreter, monitors, observer, at, Budget(MIDGE_NO_BUDGET), event);
@@ -118,11 +122,6 @@ void PointAtNextStep(midge_interpreter& interpreter, const Progress& at, midge_e
   const uint32_t offset = NextStep(interpreter, at.link);
   interpreter.running_step_ = offset;
   event.step = SeenStep(StepAt(interpreter, offset), at.index);
-}
-
-void Forget(Progress& at) {
-  at.owner = at.link = at.unit = at.loop_turns = 0;
-  at.index = 0;
 }
 
 // Whether a step that has run, whole or in part, had the state among its operands.
@@ -141,7 +140,8 @@ bool HasTouchedState(const midge_interpreter& interpreter, const Progress& at) {
 }
 
 midge_status RunSlice(midge_interpreter& interpreter, Progress& at, uint32_t cycles) {
-  midge_event event = FirstEvent();
+  midge_event event;
+  Begin(event);
   if (at.owner == 0) {
     if (!TryEnter(interpreter.entry_)) return StatusOf(InvokeReason::kBusy);
     if (!CanInvoke(interpreter)) return RefuseAndLeave(interpreter);
@@ -165,7 +165,8 @@ midge_status RunSlice(midge_interpreter& interpreter, Progress& at, uint32_t cyc
 }
 
 midge_status CancelRun(midge_interpreter& interpreter, Progress& at) {
-  midge_event event = FirstEvent();
+  midge_event event;
+  Begin(event);
   if (at.owner == 0) return PlainStatus(MIDGE_CANCELLED, event.step);
   if (at.owner != IdentityOf(interpreter)) return StatusOf(InvokeReason::kForeignRun);
   PointAtNextStep(interpreter, at, event);
@@ -187,12 +188,14 @@ midge_status AttachMonitor(midge_interpreter& interpreter, midge_monitor& monito
   if (!IsReady(interpreter)) return RefuseAndLeave(interpreter);
   midge_monitor** last = &interpreter.monitors_;
   while (*last != nullptr && *last != &monitor) last = &(*last)->next_;
-  midge_event event = FirstEvent();
+  midge_event event;
+  Begin(event);
   if (*last == nullptr) {
     const midge_layout layout = LayoutOf(interpreter);
     event.layout = &layout;
     monitor.next_ = nullptr;
-    Tell(&monitor, event, MIDGE_ATTACHED);
+    static_assert(MIDGE_ATTACHED == 0);
+    monitor.notify(&monitor, &event);
     if (event.status.code == MIDGE_OK) {
       *last = &monitor;
       interpreter.runner_ = RunMonitored;

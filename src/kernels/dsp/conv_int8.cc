@@ -43,9 +43,8 @@ MIDGE_NOINLINE void PadFilter(Product& product, int32_t* padded) {
   product.depth = 4;
 }
 
-// Returns how many of the pixels are left over.
-MIDGE_INLINE uint32_t ConvolveByThrees(Patches& patches, Product& product, int32_t* scratch,
-                                       uint32_t pixels) {
+MIDGE_INLINE void ConvolveByThrees(Patches& patches, Product& product, int32_t* scratch,
+                                   const Piece& piece) {
   const bool short_rows = patches.row_bytes() < 3 || product.depth < 4;
   if (product.depth < 4) PadFilter(product, scratch + ConvScratchBytes(4, 0) / 4);
   ThreeVectors vectors;
@@ -54,49 +53,60 @@ MIDGE_INLINE uint32_t ConvolveByThrees(Patches& patches, Product& product, int32
   vectors.rows = product.depth / vectors.row_bytes;
   vectors.gaps[0] = vectors.gaps[1] = vectors.gaps[2] = 0;
   int8_t* const patch = reinterpret_cast<int8_t*>(scratch) + ColumnBytes(product.depth);
-  for (; pixels >= 3; pixels -= 3) {
-    TakeThree(patches, vectors, patch, product.depth, short_rows);
-    ExpandColumns(scratch, vectors);
+  for (uint32_t pixels = piece.pixels;; product.output += 3 * product.output_pitch) {
+    if (piece.channel == 0) {
+      TakeThree(patches, vectors, patch, product.depth, short_rows);
+      ExpandColumns(scratch, vectors);
+    }
     MultiplyThree(product);
-    if (pixels > 3) product.output += 3 * product.output_pitch;
+    if ((pixels -= 3) == 0) break;
   }
-  return pixels;
 }
 
-MIDGE_NOINLINE Outcome Convolve(Call& call, bool by_threes) {
-  const auto& params = call.params<ConvInt8Params>();
+MIDGE_NOINLINE Outcome Convolve(Call& call) {
+  const auto& [params, triples] = call.params<ByThrees<ConvInt8Params>>();
   const ConvShape& shape = params.shape;
-  const uint32_t group_channels = shape.input_channels / shape.groups;
   Product product;
-  product.units = shape.output_channels / shape.groups;
   product.output_pitch = shape.output_channels;
   product.scale_step = sizeof(FastScale);
   auto* const scratch = call.operand<int32_t>(kScratch);
   product.input = scratch;
-  int8_t* const output = call.operand<int8_t>(kOutput) + call.begin * shape.output_channels;
 
-  for (uint32_t group = 0; group < shape.groups; ++group) {
-    Patches patches(params, call.operand<const int8_t>(kInput) + group * group_channels,
-                    call.begin);
-    product.depth = Bits(shape.window.y.taps) * patches.row_bytes();
-    product.output = output + group * product.units;
-    SelectUnits(product, call, params.levels, group * product.units);
-    uint32_t pixels = call.end - call.begin;
-    if (by_threes) pixels = ConvolveByThrees(patches, product, scratch, pixels);
-    while (pixels != 0) {
-      patches.Gather(reinterpret_cast<int8_t*>(scratch));
-      MultiplyOne(product);
-      if (--pixels != 0) product.output += product.output_pitch;
+  Piece piece;
+  for (piece.next_unit = call.begin; piece.next_unit < call.end;) {
+    product.units = NextPiece(piece, call.end, triples, PartedChannels(shape));
+    if (shape.groups != 1) product.units = shape.output_channels / shape.groups;
+    int8_t* const output = call.operand<int8_t>(kOutput) + piece.pixel * shape.output_channels;
+    for (uint32_t group = 0; group < shape.groups; ++group) {
+      Patches patches(
+          params,
+          call.operand<const int8_t>(kInput) + group * (shape.input_channels / shape.groups),
+          piece.pixel);
+      const uint32_t first = piece.channel + group * product.units;
+      product.depth = Bits(shape.window.y.taps) * patches.row_bytes();
+      product.output = output + first;
+      SelectUnits(product, call, params.levels, first);
+      if (piece.pixel < 3 * triples) {
+        ConvolveByThrees(patches, product, scratch, piece);
+        continue;
+      }
+      for (uint32_t pixels = piece.pixels;; product.output += product.output_pitch) {
+        if (piece.channel == 0) patches.Gather(reinterpret_cast<int8_t*>(scratch));
+        MultiplyOne(product);
+        if (--pixels == 0) break;
+      }
+    }
+    if (piece.channel + product.units * shape.groups == shape.output_channels) {
+      ClampBytes(output, piece.pixels * shape.output_channels, params.levels.min,
+                 params.levels.max);
     }
   }
-  ClampBytes(output, (call.end - call.begin) * shape.output_channels, params.levels.min,
-             params.levels.max);
   return Outcome::kDone;
 }
 
 }  // namespace
 
-Outcome ConvInt8(Call& call) { return Convolve(call, true); }
-Outcome ConvInt8ByPixel(Call& call) { return Convolve(call, false); }
+Outcome ConvInt8(Call& call) { return Convolve(call); }
+Outcome ConvInt8ByPixel(Call& call) { return Convolve(call); }
 
 }  // namespace midge::dsp

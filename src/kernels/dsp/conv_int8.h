@@ -3,12 +3,18 @@
 
 #include "kernels/call.h"
 #include "kernels/dsp/product.h"
+#include "kernels/dsp/threes.h"
 #include "kernels/matrix_params.h"
 
 namespace midge::dsp {
 
-// Both take ConvInt8Params, matrix_operand's operands with a table of FastScale, and a range of
-// output pixels. Unless there are groups, they read a pixel's window before they write that pixel.
+// The channels that the range divides into parts. Groups are not divided.
+constexpr uint32_t PartedChannels(const ConvShape& shape) {
+  return shape.groups == 1 ? shape.output_channels : 1;
+}
+
+// Both take ConvInt8Params and a range ByThrees, and matrix_operand's operands with a table of
+// FastScale. Unless there are groups, they read a pixel's window before they write that pixel.
 // `depth` below is the number of weights of one output channel.
 
 // Three pixels at a time, for at least 2 output channels in each group.
@@ -19,7 +25,7 @@ constexpr uint32_t ConvScratchBytes(uint32_t depth, uint32_t units) {
   return ColumnBytes(depth) + 3 * ((depth + 3) & ~3U) + (depth < 4 ? 4 * units : 0);
 }
 
-// One pixel at a time: slower, but its scratch is only `depth` bytes.
+// With no triples: slower, but its scratch is only `depth` bytes.
 Outcome ConvInt8ByPixel(Call& call);
 
 }  // namespace midge::dsp

@@ -28,38 +28,44 @@ Outcome DenseInt8(Call& call) {
 }
 
 Outcome PointwiseInt8(Call& call) {
-  const auto& params = call.params<DenseInt8Params>();
+  const auto& [params, triples] = call.params<ByThrees<DenseInt8Params>>();
   const auto [depth, units] = params.shape;
   auto* const scratch = call.operand<int32_t>(kScratch);
-  int8_t* const output = call.operand<int8_t>(kOutput) + call.begin * units;
-  const int8_t* input = call.operand<const int8_t>(kInput) + call.begin * depth;
   Product product;
-  product.output = output;
-  product.units = product.output_pitch = units;
+  product.output_pitch = units;
   product.depth = depth;
   product.scale_step = params.scale_step * uint32_t{sizeof(FastScale)};
   product.input = scratch;
-  SelectUnits(product, call, params.levels, 0);
 
   ThreeVectors vectors;
-  vectors.zero_point = product.input_zero_point;
+  vectors.zero_point = params.levels.input_zero_point;
   vectors.row_bytes = depth;
   vectors.rows = 1;
   vectors.gaps[0] = vectors.gaps[1] = vectors.gaps[2] = 0;
 
-  uint32_t rows = call.end - call.begin;
-  for (; rows >= 3; rows -= 3, input += 3 * depth, product.output += 3 * units) {
-    vectors.starts[0] = input;
-    vectors.starts[1] = input + depth;
-    vectors.starts[2] = input + 2 * depth;
-    ExpandColumns(scratch, vectors);
-    MultiplyThree(product);
+  Piece piece;
+  for (piece.next_unit = call.begin; piece.next_unit < call.end;) {
+    product.units = NextPiece(piece, call.end, triples, units);
+    SelectUnits(product, call, params.levels, piece.channel);
+    int8_t* const output = call.operand<int8_t>(kOutput) + piece.pixel * units;
+    const int8_t* input = call.operand<const int8_t>(kInput) + piece.pixel * depth;
+    product.output = output + piece.channel;
+    uint32_t rows = piece.pixels;
+    for (; rows >= 3; rows -= 3, input += 3 * depth, product.output += 3 * units) {
+      vectors.starts[0] = input;
+      vectors.starts[1] = input + depth;
+      vectors.starts[2] = input + 2 * depth;
+      if (piece.channel == 0) ExpandColumns(scratch, vectors);
+      MultiplyThree(product);
+    }
+    for (; rows != 0; --rows, input += depth, product.output += units) {
+      if (piece.channel == 0) portable::CopyBytes(scratch, input, depth);
+      MultiplyOne(product);
+    }
+    if (piece.channel + product.units == units) {
+      ClampBytes(output, piece.pixels * units, params.levels.min, params.levels.max);
+    }
   }
-  for (; rows != 0; --rows, input += depth, product.output += units) {
-    portable::CopyBytes(scratch, input, depth);
-    MultiplyOne(product);
-  }
-  ClampBytes(output, (call.end - call.begin) * units, params.levels.min, params.levels.max);
   return Outcome::kDone;
 }
 

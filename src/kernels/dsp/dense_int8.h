@@ -4,6 +4,7 @@
 #pragma once
 
 #include "kernels/call.h"
+#include "kernels/dsp/threes.h"
 #include "kernels/matrix_params.h"
 
 namespace midge::dsp {
@@ -11,8 +12,9 @@ namespace midge::dsp {
 // Takes a range of outputs, and no scratch. It reads a row while it writes that row's outputs.
 Outcome DenseInt8(Call& call);
 
-// Takes a range of rows, a shape that CanMultiplyThree, and ColumnBytes(depth) of scratch. It reads
-// a row before it writes that row's outputs. One scale for all units is in the table twice.
+// Takes its params and range ByThrees, a shape that CanMultiplyThree, and ColumnBytes(depth) of
+// scratch. It reads a row before it writes that row's outputs. One scale for all units is in the
+// table twice.
 Outcome PointwiseInt8(Call& call);
 
 }  // namespace midge::dsp

@@ -83,23 +83,36 @@ MIDGE_INLINE void PlaceOutputs(const Params& params, uint32_t width, uint32_t li
   tile.scatter.lines = lines;
 }
 
-// Places the largest tile that starts at `pixel`, and pads its planes. Returns how far the tile's
+struct Corner {
+  uint32_t batch;
+  uint32_t row;
+  uint32_t column;
+  uint32_t pixel;
+};
+
+MIDGE_INLINE Corner CornerOf(const Params& params, uint32_t tile) {
+  const auto& [y, x] = params.shape.window;
+  const uint32_t across = TilesAlong(x, params.tiling.columns);
+  const uint32_t bands = TilesAlong(y, params.tiling.rows);
+  const uint32_t batch = tile / across / bands;
+  const uint32_t row = tile / across % bands * params.tiling.rows;
+  const uint32_t column = tile % across * params.tiling.columns;
+  return {batch, row, column, (batch * Bits(y.output) + row) * Bits(x.output) + column};
+}
+
+// Places the tile of that number, and pads its planes. Returns how far the tile's
 // target had to be moved up.
 //
 // A tile's first channels are written before its last are read. Where its output overlaps its
 // input, each channel must therefore land on the same channel of the input.
-MIDGE_NOINLINE uint32_t PlaceTile(const Call& call, uint32_t pixel, Tile& tile) {
+MIDGE_NOINLINE uint32_t PlaceTile(const Call& call, uint32_t number, Tile& tile) {
   const auto& params = call.params<Params>();
   const DepthwiseTiling& tiling = params.tiling;
   const auto& [y, x] = params.shape.window;
   const uint32_t width = Bits(x.output);
-  const uint32_t column = pixel % width;
-  const uint32_t batch = pixel / width / Bits(y.output);
-  const uint32_t row = pixel / width - batch * Bits(y.output);
-  const uint32_t left = call.end - pixel;
-  const uint32_t columns = Min<uint32_t>(Min(width - column, left), tiling.columns);
-  const uint32_t rows =
-      columns < width ? 1 : Min<uint32_t>(Min(Bits(y.output) - row, left / width), tiling.rows);
+  const auto [batch, row, column, pixel] = CornerOf(params, number);
+  const uint32_t columns = Min<uint32_t>(width - column, tiling.columns);
+  const uint32_t rows = Min<uint32_t>(Bits(y.output) - row, tiling.rows);
   const bool transposed = tiling.transposed != 0;
   PlaceOutputs(params, transposed ? rows : columns, transposed ? columns : rows, tile);
 
@@ -136,7 +149,7 @@ MIDGE_NOINLINE uint32_t PlaceTile(const Call& call, uint32_t pixel, Tile& tile) 
   return shift;
 }
 
-MIDGE_INLINE void FilterTile(const Call& call, const Variant& variant, Tile& tile) {
+MIDGE_INLINE void FilterTile(const Call& call, const Variant& variant, uint32_t unit, Tile& tile) {
   const auto& params = call.params<Params>();
   const DepthwiseTiling& tiling = params.tiling;
   const uint32_t depth = params.shape.output_channels;
@@ -144,7 +157,11 @@ MIDGE_INLINE void FilterTile(const Call& call, const Variant& variant, Tile& til
   const uint32_t lanes = 4 >> (size - 1);
   const FilterLoop filter = variant.filter_by_stride[Along(params).stride - 1];
   auto* planes = call.operand<uint8_t>(kScratch);
-  for (uint32_t channel = 0, count = 0; channel < depth; channel += count) {
+  const uint32_t parts = PartsOfTile(params);
+  const uint32_t end =
+      Min(Min(call.end - unit + unit % parts, parts) * PartChannels(params), depth);
+  for (uint32_t channel = unit % parts * PartChannels(params), count = 0; channel < end;
+       channel += count) {
     if (tiling.planes > 1) {
       // The last word is read early, so that it stays inside the pixel.
       count = Min(lanes, depth - channel);
@@ -179,14 +196,16 @@ Outcome Convolve(const Call& call, const Variant& variant) {
   const auto& params = call.params<Params>();
   Tile tile;
   StartTiles(call, tile);
-  for (uint32_t pixel = call.begin; pixel < call.end;) {
-    const uint32_t shift = PlaceTile(call, pixel, tile);
-    FilterTile(call, variant, tile);
+  for (uint32_t unit = call.begin; unit < call.end;) {
+    const uint32_t number = unit / PartsOfTile(params);
+    const uint32_t shift = PlaceTile(call, number, tile);
+    FilterTile(call, variant, unit, tile);
+    unit = (number + 1) * PartsOfTile(params);
+    if (unit > call.end) break;
     const uint32_t pixels = tile.scatter.width * tile.scatter.lines;
     const uint32_t bytes = pixels * params.shape.output_channels * params.tiling.value_bytes;
     if (shift != 0) portable::CopyBytes(tile.target - shift, tile.target, bytes);
     variant.finish(params, tile.target - shift, bytes);
-    pixel += pixels;
   }
   return Outcome::kDone;
 }
@@ -239,10 +258,20 @@ void FinishUint8(const Params& params, uint8_t* values, uint32_t bytes) {
   for (; bytes != 0; --bytes) *values++ ^= 0x80;
 }
 
+// The portable kernel's range is of pixels. A tile's first part does the whole tile.
+MIDGE_NOINLINE Outcome PassOn(const Call& call) {
+  const auto& params = call.params<Params>();
+  const uint32_t parts = PartsOfTile(params);
+  Call by_pixels = call;
+  by_pixels.begin = CornerOf(params, (call.begin + parts - 1) / parts).pixel;
+  by_pixels.end = CornerOf(params, (call.end + parts - 1) / parts).pixel;
+  return portable::DepthwiseInt16(by_pixels);
+}
+
 Outcome ConvolveInt16(Call& call, const Variant& variant) {
   for (uint32_t channel = 0; channel < call.params<Params>().shape.output_channels; ++channel) {
     RecordHeader header;
-    if (!MakeInt16Header(call, channel, header)) return portable::DepthwiseInt16(call);
+    if (!MakeInt16Header(call, channel, header)) return PassOn(call);
   }
   LinkRecords(call);
   return Convolve(call, variant);

@@ -43,6 +43,21 @@ struct TiledDepthwiseParams {
   DepthwiseTiling tiling;
 };
 
+// A unit of the range is one part of a tile's channels, since smaller tiles would cost more. A part
+// is a word of them, or those that come from one input channel.
+MIDGE_INLINE uint32_t PartChannels(const TiledDepthwiseParams& params) {
+  // There are several planes only where each input channel gives one output channel.
+  return params.tiling.planes * params.shape.output_channels / params.shape.input_channels;
+}
+
+MIDGE_INLINE uint32_t PartsOfTile(const TiledDepthwiseParams& params) {
+  return (params.shape.input_channels - 1) / params.tiling.planes + 1;
+}
+
+constexpr uint32_t TilesAlong(const WindowAxis& axis, uint32_t side) {
+  return static_cast<uint32_t>(axis.output - 1) / side + 1;
+}
+
 // The axis that a plane's lines run along, and the other.
 MIDGE_INLINE const WindowAxis& Along(const TiledDepthwiseParams& params) {
   return params.tiling.transposed != 0 ? params.shape.window.y : params.shape.window.x;

@@ -46,8 +46,7 @@ MIDGE_NOINLINE void Repeat(RepeatBuffer& buffer, const uint8_t* pattern, uint32_
 // An input's place in the walk. All are in bytes.
 struct Cursor {
   const uint8_t* row;
-  uint32_t row_step;    // Along the first axis outside a row.
-  uint32_t piece_step;  // Within a row.
+  uint32_t row_step;  // Along the first axis outside a row.
 };
 
 }  // namespace
@@ -99,8 +98,7 @@ Outcome Broadcast(Call& call, RowFunction function, uint32_t operation_bytes) {
                                                   : next_row * walk.block();
       cursors[input] = {
           call.operand<const uint8_t>(input) + (start << shift),
-          Walk::Moves(axis, input) ? (repeats ? walk.period : walk.length) << shift : 0,
-          repeats ? 0 : piece << shift};
+          Walk::Moves(axis, input) ? (repeats ? walk.period : walk.length) << shift : 0};
     }
     uint32_t rows_left =
         Min(Walk::SizeOf(axis) - next_row % Walk::SizeOf(axis), call.end - next_row);
@@ -122,8 +120,8 @@ Outcome Broadcast(Call& call, RowFunction function, uint32_t operation_bytes) {
         if (outcome != Outcome::kDone) return outcome;
         row.output = static_cast<uint8_t*>(row.output) + (row.count << output_shift);
         if (left <= piece) break;
-        row.first = static_cast<const uint8_t*>(row.first) + cursors[0].piece_step;
-        row.second = static_cast<const uint8_t*>(row.second) + cursors[1].piece_step;
+        const void*& moving = repeating == 1 ? row.second : row.first;
+        moving = static_cast<const uint8_t*>(moving) + (piece << walk.ElementShift(repeating & 1));
       }
     }
   }

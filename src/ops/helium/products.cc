@@ -70,7 +70,7 @@ MIDGE_INLINE Packing EmitPairs(Node& node, NamedKernel kernel, Product& product,
                                UnitScales scales) {
   const BlockParams params = BlockParamsOf(product, scales.wide_sums ? 2 : 1);
   product.weights.bias = NewProductBlocks(node, params, product.weights, scales);
-  node.SetRange(product.rows(), CyclesOf(params.depth * params.units,
+  node.SetRange(product.rows(), CyclesOf(params.units, params.depth,
                                          scales.wide_sums ? Pace::kHeliumWide : Pace::kHelium));
   return Emit(node, kernel, product, 2, Ref::kAbsent);
 }
@@ -79,7 +79,7 @@ Packing EmitRows(Node& node, NamedKernel kernel, Product& product, Ref scales) {
   const bool one_row = product.rows() == 1 && !product.gathers();
   product.params.one_row = one_row;
   const ProductParams& params = product.params;
-  const uint32_t row_cycles = CyclesOf(params.depth * params.units, Pace::kHeliumWide);
+  const uint32_t row_cycles = CyclesOf(params.units, params.depth, Pace::kHeliumWide);
   const uint32_t blocks = ProductBlockCount(params.units);
   node.SetRange(one_row ? blocks : product.rows(), one_row ? row_cycles / blocks : row_cycles);
   return Emit(node, kernel, product, 1, scales);
@@ -136,7 +136,7 @@ Packing EmitInt8Dense(Node& node, Product& product, const OutputScales& scales) 
   }
   const uint32_t count = params.per_channel != 0 ? params.units : kSharedScaleCopies;
   node.SetRange(product.rows() * ProductBlockCount(params.units),
-                CyclesOf(params.depth, Pace::kDsp));
+                CyclesOf(1, params.depth, Pace::kDsp));
   return Emit(node, MIDGE_KERNEL(helium::DenseInt8), product, 1,
               NewCompactScales(node, {scales, false}, count));
 }

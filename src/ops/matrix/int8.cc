@@ -39,11 +39,20 @@ MIDGE_NOINLINE bool EmitDense(Node& node, const Int8Layer& layer, const DenseInt
 
   node.AllowOverlap(layer.output, layer.input,
                     RowsLead(params.shape, layer.output.count / units) + units);
-  node.SetRange(layer.output.count, CyclesOf(depth, fast ? Pace::kDsp : Pace::kPortable));
+  node.SetRange(layer.output.count, CyclesOf(1, depth, fast ? Pace::kDsp : Pace::kPortable));
   const uint32_t count = layer.scales.per_channel() ? units : 1;
   const Ref scales = layer.scales.NewTable(node, count, fast);
   return node.Emit(fast ? MIDGE_KERNEL(dsp::DenseInt8) : MIDGE_KERNEL(portable::DenseInt8), params,
                    layer.input, layer.output, layer.filter, layer.bias, scales);
+}
+
+MIDGE_NOINLINE void SetRangeByThrees(Node& node, uint32_t pixels, uint32_t triples,
+                                     const DenseShape& parted) {
+  const uint32_t parts = dsp::PartsOf(parted.units);
+  const uint32_t cycles = triples != 0
+                              ? CyclesOf(3 * parted.units, parted.depth, Pace::kDspByThrees)
+                              : CyclesOf(parted.units, parted.depth, Pace::kDsp);
+  node.SetRange((pixels - 2 * triples) * parts, cycles / parts);
 }
 
 MIDGE_INLINE bool SuitsPointwise(const Node& node, const Int8Layer& layer,
@@ -61,9 +70,10 @@ MIDGE_NOINLINE bool EmitPointwise(Node& node, const Int8Layer& layer,
 
   const uint32_t rows = layer.output.count / units;
   node.AllowOverlap(layer.output, layer.input, RowsLead(params.shape, rows));
-  node.SetRange(rows, CyclesOf(depth * units, Pace::kDsp));
+  const dsp::ByThrees<DenseInt8Params> by_threes = {params, rows / 3};
+  SetRangeByThrees(node, rows, by_threes.triples, params.shape);
   const Ref scales = layer.scales.NewFastTable(node, layer.scales.per_channel() ? units : 2);
-  return node.Emit(MIDGE_KERNEL(dsp::PointwiseInt8), params, layer.input, layer.output,
+  return node.Emit(MIDGE_KERNEL(dsp::PointwiseInt8), by_threes, layer.input, layer.output,
                    layer.filter, layer.bias, scales, node.Scratch(dsp::ColumnBytes(depth)));
 }
 
@@ -72,7 +82,9 @@ MIDGE_INLINE uint32_t DepthOf(const ConvShape& shape) {
          (shape.input_channels / shape.groups);
 }
 
-MIDGE_NOINLINE bool EmitConv(Node& node, const Int8Layer& layer, const ConvInt8Params& params) {
+MIDGE_NOINLINE bool EmitConv(Node& node, const Int8Layer& layer,
+                             dsp::ByThrees<ConvInt8Params>& emitted) {
+  const ConvInt8Params& params = emitted.layer;
   const ConvShape& shape = params.shape;
   const uint32_t& units = shape.output_channels;
   node.CountMacs(uint64_t{layer.output.count} * DepthOf(shape));
@@ -87,15 +99,22 @@ MIDGE_NOINLINE bool EmitConv(Node& node, const Int8Layer& layer, const ConvInt8P
   }
   const Ref scales = layer.scales.NewTable(node, units, fast);
   const uint32_t depth = DepthOf(shape);
-  node.SetRange(layer.output.count / units,
-                CyclesOf(depth * units, fast ? Pace::kDsp : Pace::kPortable));
+
   const uint32_t bytes = dsp::ConvScratchBytes(depth, units);
   const bool by_threes = units >= 2 * shape.groups && WorthScratch(layer, {depth, units}, bytes);
+  const uint32_t pixels = layer.output.count / units;
+  emitted.triples = fast && by_threes ? pixels / 3 : 0;
+  if (fast) {
+    const uint32_t parted = dsp::PartedChannels(shape);
+    SetRangeByThrees(node, pixels, emitted.triples, {depth * (units / parted), parted});
+  } else {
+    node.SetRange(pixels, CyclesOf(units, depth, Pace::kPortable));
+  }
   const Ref scratch = fast ? node.Scratch(by_threes ? bytes : depth) : Ref::kAbsent;
   return node.Emit(!fast       ? MIDGE_KERNEL(portable::ConvInt8)
                    : by_threes ? MIDGE_KERNEL(dsp::ConvInt8)
                                : MIDGE_KERNEL(dsp::ConvInt8ByPixel),
-                   params, layer.input, layer.output, layer.filter, layer.bias, scales, scratch);
+                   emitted, layer.input, layer.output, layer.filter, layer.bias, scales, scratch);
 }
 
 // Set-up has a small budget of stack, so the filter and the bias are kept only while they are read.
@@ -128,23 +147,23 @@ MIDGE_NOINLINE bool PrepareConv(Node& node, Ref unpacked) {
   MIDGE_TRY(ReadConvFilter(node, layer, filter));
   MIDGE_TRY(ReadBias(node, layer, static_cast<uint32_t>(filter[0])));
   union {
-    ConvInt8Params conv;
+    dsp::ByThrees<ConvInt8Params> conv;
     DenseInt8Params dense;
   } params;
-  const ConvShape& shape = params.conv.shape;
-  MIDGE_TRY(DeriveConvShape(node, layer.input, filter, params.conv.shape));
+  const ConvShape& shape = params.conv.layer.shape;
+  MIDGE_TRY(DeriveConvShape(node, layer.input, filter, params.conv.layer.shape));
   MIDGE_TRY(
       ProduceImage(node, layer.output, layer.input.dim(0), shape.window, shape.output_channels));
-  MIDGE_TRY(
-      ReadInt8Levels(node, layer.input, layer.output, kConvActivationField, params.conv.levels));
+  MIDGE_TRY(ReadInt8Levels(node, layer.input, layer.output, kConvActivationField,
+                           params.conv.layer.levels));
   MIDGE_TRY(layer.scales.ReadEnds(node, layer.input, layer.output));
-  MIDGE_OFFER(node, layer, params.conv);
+  MIDGE_OFFER(node, layer, params.conv.layer);
   // Only the general kernel pads a filter of less than a word.
   if (!IsDense(shape) || DepthOf(shape) < 4) return EmitConv(node, layer, params.conv);
 
   // TFLM's convolution ignores the filter's zero point.
   const DenseShape dense = {DepthOf(shape), shape.output_channels};
-  const Int8Levels levels = params.conv.levels;
+  const Int8Levels levels = params.conv.layer.levels;
   params.dense = {dense, levels, 0, layer.scales.per_channel()};
   return SuitsPointwise(node, layer, params.dense.shape) ? EmitPointwise(node, layer, params.dense)
                                                          : EmitDense(node, layer, params.dense);

@@ -142,7 +142,7 @@ Packing PackOneRow(Node& node, const Int8Layer& layer, const ConstantFilter& fil
       WriteDenseUnit(table + block * block_words + i, filter.AsStored(first + i), depth);
     }
   }
-  node.SetRange(blocks, CyclesOf(depth * dsp::kDenseBlockUnits, Pace::kDsp));
+  node.SetRange(blocks, CyclesOf(dsp::kDenseBlockUnits, depth, Pace::kDspByThrees));
   return PackingOf(
       node.Emit(MIDGE_KERNEL(dsp::PackedDenseInt8), params, layer.input, layer.output, packed,
                 layer.scales.NewFastTable(node, layer.scales.per_channel() ? units : 1)));
@@ -173,7 +173,7 @@ Packing PackConv(Node& node, const Int8Layer& layer, const ConvInt8Params& param
       WindowLead(shape.window, layer.input.dim(0), shape.input_channels, shape.output_channels));
   const dsp::PackedConvParams packed = {params, pairs.ChooseRounding(), {}};
   node.SetRange(layer.output.count / shape.output_channels,
-                CyclesOf(filter.depth() * shape.output_channels, Pace::kDsp));
+                CyclesOf(shape.output_channels, filter.depth(), Pace::kDspPacked));
   return PackingOf(node.Emit(MIDGE_KERNEL(dsp::PackedConvInt8), packed, layer.input, layer.output,
                              pairs.NewTable(node, packed.rounding), scratch));
 }
@@ -190,7 +190,7 @@ Packing PackDense(Node& node, const Int8Layer& layer, const DenseInt8Params& par
   node.AllowOverlap(layer.output, layer.input, RowsLead(params.shape, rows));
   const dsp::PackedPointwiseParams packed = {
       params.shape, params.levels, pairs.ChooseRounding(), {}};
-  node.SetRange(rows, CyclesOf(params.shape.depth * params.shape.units, Pace::kDsp));
+  node.SetRange(rows, CyclesOf(params.shape.units, params.shape.depth, Pace::kDspPacked));
   return PackingOf(node.Emit(MIDGE_KERNEL(dsp::PackedPointwiseInt8), packed, layer.input,
                              layer.output, pairs.NewTable(node, packed.rounding), scratch));
 }

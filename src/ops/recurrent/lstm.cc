@@ -75,7 +75,7 @@ bool CheckLstm(Node& node, LstmTypes types, LstmShape& shape, Operands& operands
   operands[kTable] = Ref::kAbsent;
   node.CountMacs(uint64_t{output.count} * kLstmGates * (shape.depth + shape.cells));
   node.SetRange(batches * shape.steps,
-                CyclesOf(shape.cells * kLstmGates * (shape.depth + shape.cells),
+                CyclesOf(shape.cells * kLstmGates, shape.depth + shape.cells,
                          WidePace(node.target(), input.type == Type::kFloat32)));
   return true;
 }

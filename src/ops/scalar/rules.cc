@@ -165,7 +165,7 @@ MIDGE_INLINE Packing EmitPanels(Node& node, const Convolution& layer, const Know
 MIDGE_INLINE void DeclareWork(Node& node, const Tensor& output, const ConvShape& shape) {
   node.CountMacs(uint64_t{output.count} * DepthOf(shape));
   node.SetRange(output.count / shape.output_channels,
-                CyclesOf(DepthOf(shape) * shape.output_channels, Pace::kScalar));
+                CyclesOf(shape.output_channels, DepthOf(shape), Pace::kScalar));
 }
 
 // A dense layer of several rows is a convolution over one row of pixels.
@@ -211,7 +211,7 @@ Packing Rules::Offer(Node& node, const Int8Layer& layer, const DenseInt8Params& 
 
   const auto& [depth, units] = params.shape;
   node.CountMacs(uint64_t{layer.output.count} * depth);
-  node.SetRange(layer.output.count, CyclesOf(depth, Pace::kScalar));
+  node.SetRange(layer.output.count, CyclesOf(1, depth, Pace::kScalar));
   node.AllowOverlap(layer.output, layer.input,
                     RowsLead(params.shape, layer.output.count / units) + units);
   const Ref factors = NewFactors(node, layer.scales, params.scale_step != 0 ? units : 1);

@@ -57,7 +57,7 @@ bool ProduceDepthwise(Node& node, DepthwiseLayer& layer, const DepthwiseShape& s
                         ? Pace::kScalarDepthwise
                         : WidePace(node.target(), layer.input.type == Type::kFloat32);
   node.SetRange(layer.output.count / shape.output_channels,
-                CyclesOf(taps * shape.output_channels, pace));
+                CyclesOf(shape.output_channels, taps, pace));
   node.CountMacs(uint64_t{layer.output.count} * taps);
   return true;
 }

@@ -119,7 +119,17 @@ MIDGE_NOINLINE Ref UnpackedFilter(Node& node) {
 
 void ReserveTiles(Node& node, IntegerDepthwise& layer) {
   const DepthwiseShape& shape = layer.params.shape;
-  layer.scratch = node.Scratch(layer.params.tiling.scratch_bytes);
+  const dsp::DepthwiseTiling& tiling = layer.params.tiling;
+  const auto& [y, x] = shape.window;
+  // The products, widening the inputs, and staging the filter.
+  const uint32_t channel_cycles =
+      static_cast<uint32_t>(tiling.rows * tiling.columns *
+                            (2 * y.taps * x.taps + 6 * y.stride * x.stride)) +
+      220;
+  node.SetRange(layer.input.dim(0) * dsp::TilesAlong(y, tiling.rows) *
+                    dsp::TilesAlong(x, tiling.columns) * dsp::PartsOfTile(layer.params),
+                channel_cycles * dsp::PartChannels(layer.params));
+  layer.scratch = node.Scratch(tiling.scratch_bytes);
   if (!TilesMayOverlap(shape)) return;
   // The kernel may write up to a pixel past a tile, which must be inside one of the buffers.
   const bool grows = layer.output.count > layer.input.count;

@@ -40,7 +40,7 @@ bool EmitKernel(Node& node, ContractionDraft& draft, const Choice& choice) {
       real || choice.scratch != Ref::kAbsent ? WidePace(node.target(), real) : Pace::kPortable;
   const bool by_channel = params.pixels == 1;
   node.SetRange(by_channel ? params.channels : params.pixels,
-                CyclesOf(params.filter_row * (by_channel ? 1 : params.channels), pace));
+                CyclesOf(by_channel ? 1 : params.channels, params.filter_row, pace));
   const Ref operands[] = {layer.input,    layer.output,  layer.filter,   layer.bias,
                           draft.geometry, choice.scales, choice.scratch, choice.input_scales};
   const uint16_t count = choice.input_scales != Ref::kAbsent ? contraction_operand::kInputScales + 1

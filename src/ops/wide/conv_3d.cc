@@ -51,7 +51,7 @@ bool PrepareVolumes(Node& node, bool transposed) {
   const uint32_t voxels = layer.output.count / channels;
   node.CountMacs(uint64_t{transposed ? layer.input.count / params.input_channels : voxels} *
                  layer.filter.count);
-  node.SetRange(voxels, CyclesOf(layer.filter.count,
+  node.SetRange(voxels, CyclesOf(1, layer.filter.count,
                                  node.target().has_dsp() ? Pace::kPortable : Pace::kSoftFloat));
   return node.Emit(MIDGE_KERNEL(portable::Conv3DFloat32), params, layer.input, layer.output,
                    layer.filter, layer.bias);
