@@ -266,8 +266,11 @@ std::string EmitWeights(const CompiledSource& model) {
       fmt::format(R"(// {0}: weights and tables, as the kernels read them on a little-endian core.
 #include <stdint.h>
 
-// Define this to place them, for example as __attribute__((section(".external_flash"))).
-#ifndef MIDGE_WEIGHTS_PLACE
+// Midge's weights.ld takes this section. Define the macro to choose another.
+#if defined(MIDGE_WEIGHTS_PLACE)
+#elif defined(__GNUC__) && defined(__ELF__)
+#define MIDGE_WEIGHTS_PLACE __attribute__((section(".rodata.midge_weights")))
+#else
 #define MIDGE_WEIGHTS_PLACE
 #endif
 

@@ -20,6 +20,12 @@ const char* NameOf(Type type) {
   return type == Type::kAbsent ? "absent" : "unknown";
 }
 
+// Spelled out, because an initialiser would link memset.
+Dims::Dims() : rank(0) {
+  static_assert(kMaxRank == 6);
+  sizes[0] = sizes[1] = sizes[2] = sizes[3] = sizes[4] = sizes[5] = 0;
+}
+
 Dims::Dims(Shape shape) : rank(shape.size()) {
   for (uint32_t axis = 0; axis < kMaxRank; ++axis) sizes[axis] = axis < rank ? shape[axis] : 0;
 }

@@ -42,7 +42,7 @@ using Shape = Vector<int32_t>;
 
 // A shape under construction.
 struct Dims {
-  Dims() : rank(0), sizes() {}
+  Dims();
   explicit Dims(Shape shape);
   operator Shape() const { return Shape(&rank); }
   int32_t& operator[](uint32_t axis) { return sizes[axis]; }

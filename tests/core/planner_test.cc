@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <vector>
 
+#include "plan/regions.h"
+
 namespace midge {
 namespace {
 
@@ -33,6 +35,15 @@ class Graph {
     return bytes;
   }
 
+  // The buffers keep their sizes, and their offsets include their regions' bases.
+  uint32_t PlanIn(std::vector<Region>& regions) {
+    std::vector<Buffer> planned(list_.rbegin(), list_.rend());
+    const Buffers buffers(planned.data() + planned.size(), size());
+    const uint32_t rest = PlanRegions(buffers, regions.data(), regions.size(), PlanBuffers);
+    for (uint32_t i = 0; i < size(); ++i) list_[i].offset = buffers[i].offset;
+    return rest;
+  }
+
   [[nodiscard]] uint32_t size() const { return static_cast<uint32_t>(list_.size()); }
   const Buffer& operator[](uint32_t number) const { return list_[number]; }
 
@@ -53,23 +64,62 @@ uint32_t Below(uint32_t limit) {
   return *rc::gen::resize(100, rc::gen::inRange<uint32_t>(0, limit));
 }
 
+Graph RandomGraph() {
+  Graph graph;
+  const uint32_t count = Below(60);
+  const uint32_t largest = Below(2) == 0 ? 8 : 4000;
+  uint32_t time = 0;
+  for (uint32_t i = 0; i < count; ++i) {
+    time += Below(4) != 0 ? 1 : 0;
+    const uint32_t life = Below(5) == 0 ? Below(20) : Below(3);
+    const uint32_t bytes = Below(largest) * 16;
+    const auto trailed = [&] { return static_cast<uint8_t>(Below(std::min(i, 3U) + 1)); };
+    const uint8_t trails = trailed();
+    const uint32_t lead = Below(2) == 0 ? 0 : Below(largest / 4) * 16;
+    graph.Add(bytes, time, time + life, trails, lead, trailed());
+  }
+  return graph;
+}
+
+RC_GTEST_PROP(Regions, EachBufferLiesInsideOneAndCollidesWithNone, ()) {
+  Graph graph = RandomGraph();
+  const uint32_t whole = Graph(graph).Plan();
+  std::vector<Region> regions(Below(4));
+  for (uint32_t i = 0; i < regions.size(); ++i) {
+    regions[i] = {Below(whole + 16), (i + 1) * kMaxPlanBytes, 0};
+  }
+  const uint32_t rest = graph.PlanIn(regions);
+  for (const Region& region : regions) {
+    RC_ASSERT(region.used <= region.capacity);
+    RC_ASSERT(region.capacity < whole || regions.size() > 1 || rest == 0);
+  }
+  for (uint32_t later = 0; later < graph.size(); ++later) {
+    const uint32_t region = graph[later].offset / kMaxPlanBytes;
+    RC_ASSERT(region <= regions.size());
+    RC_ASSERT(graph[later].offset % kMaxPlanBytes + graph[later].bytes <=
+              (region == 0 ? rest : regions[region - 1].used));
+    for (uint32_t earlier = 0; earlier < later; ++earlier)
+      RC_ASSERT(!graph.Collide(earlier, later));
+  }
+}
+
+TEST(Regions, ScratchGivesWayToABufferThatFitsNowhereElse) {
+  for (const uint32_t fast_bytes : {1024U, 1088U}) {
+    Graph graph;
+    graph.Add(1024, 0, 2);
+    graph.Add(64, 1, 1);
+    std::vector<Region> regions = {{fast_bytes, kMaxPlanBytes, 0}, {512, 2 * kMaxPlanBytes, 0}};
+    EXPECT_EQ(graph.PlanIn(regions), 0);
+    EXPECT_EQ(graph[1].offset / kMaxPlanBytes, fast_bytes == 1024 ? 2 : 1);
+  }
+}
+
 RC_GTEST_PROP(Planner, NoTwoLiveBuffersCollide, ()) {
   for (int repeat = 0; repeat < 5; ++repeat) {
-    Graph graph;
-    const uint32_t count = Below(60);
-    const uint32_t largest = Below(2) == 0 ? 8 : 4000;
-    uint32_t time = 0;
+    Graph graph = RandomGraph();
+    const uint32_t count = graph.size();
     uint64_t sum = 0;
-    for (uint32_t i = 0; i < count; ++i) {
-      time += Below(4) != 0 ? 1 : 0;
-      const uint32_t life = Below(5) == 0 ? Below(20) : Below(3);
-      const uint32_t bytes = Below(largest) * 16;
-      const auto trailed = [&] { return static_cast<uint8_t>(Below(std::min(i, 3U) + 1)); };
-      const uint8_t trails = trailed();
-      const uint32_t lead = Below(2) == 0 ? 0 : Below(largest / 4) * 16;
-      graph.Add(bytes, time, time + life, trails, lead, trailed());
-      sum += bytes;
-    }
+    for (uint32_t i = 0; i < count; ++i) sum += graph[i].bytes;
     const uint32_t bytes = graph.Plan();
     RC_ASSERT(bytes <= sum);
     for (uint32_t later = 0; later < count; ++later) {

@@ -21,8 +21,10 @@ struct CaseHeader {
 enum class Manner : uint8_t {
   kPlain,
   kTrials,
-  kBound,  // The first input and output lie outside the arena, and invoke keeps the other inputs.
-  kAfterReset,
+  // In slices too. The first input and output lie outside the arena, and invoke keeps the others.
+  kBound,
+  kAfterReset,  // And after a cancel, with a reset only if that asks for one.
+  kSliced,
 };
 
 struct Run {
@@ -41,7 +43,7 @@ constexpr Run kRuns[] = {
     {"tuned", true, Manner::kPlain, 0x00},
     {"tuned, with bound buffers", true, Manner::kBound, 0xA5},
     {"compiled, node by node", true, Manner::kTrials, 0xFF, true},
-    {"compiled", true, Manner::kPlain, 0x00, true},
+    {"compiled, in slices", true, Manner::kSliced, 0x00, true},
     {"compiled for speed, node by node", true, Manner::kTrials, 0xFF, true, midge::Goal::kSpeed},
 };
 
@@ -62,6 +64,7 @@ class Runner {
     if (run_.manner == Manner::kAfterReset) {
       InvokeOn(inputs);
       Require(midge_reset(&interpreter_));
+      BeginAndCancel();
     }
     const uint8_t* next = inputs;
     for (uint32_t step = 0; step < header_.steps; ++step) {
@@ -130,16 +133,40 @@ class Runner {
     }
   }
 
+  uint32_t RandomBudget() { return 100U << random_.Next() % 10; }
+
+  void BeginAndCancel() {
+    Feed(inputs);
+    midge_run run = {};
+    const bool paused = midge_invoke_for(&interpreter_, &run, RandomBudget()).code == MIDGE_PAUSED;
+    if (!paused || midge_cancel(&interpreter_, &run).detail != 0)
+      Require(midge_reset(&interpreter_));
+  }
+
+  midge_status Invoke() {
+    if (run_.manner == Manner::kTrials) return InvokeWithTrials(interpreter_, recording, random_);
+    if (run_.manner != Manner::kBound && run_.manner != Manner::kSliced)
+      return midge_invoke(&interpreter_);
+    for (midge_run run = {};;) {
+      const midge_status status = midge_invoke_for(&interpreter_, &run, RandomBudget());
+      if (status.code != MIDGE_PAUSED) return status;
+    }
+  }
+
   // Returns where the next step's inputs start.
-  const uint8_t* InvokeOn(const uint8_t* values) {
+  const uint8_t* Feed(const uint8_t* values) {
     const uint8_t* next = values;
     for (size_t i = 0; i < midge_input_count(&interpreter_); ++i) {
       const midge_tensor input = midge_input(&interpreter_, i);
       if (input.bytes > 0) memcpy(input.data, next, input.bytes);
       next += input.bytes;
     }
-    Require(run_.manner == Manner::kTrials ? InvokeWithTrials(interpreter_, recording, random_)
-                                           : midge_invoke(&interpreter_));
+    return next;
+  }
+
+  const uint8_t* InvokeOn(const uint8_t* values) {
+    const uint8_t* next = Feed(values);
+    Require(Invoke());
     if (run_.manner == Manner::kBound) RequireInputsKept(values);
     return next;
   }

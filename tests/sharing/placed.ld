@@ -1,0 +1,22 @@
+/* The MPS2 with AN386, cut up as a chip with several memories would be. */
+MEMORY {
+  VECTORS (rx) : ORIGIN = 0x00000000, LENGTH = 4K
+  FLASH (rx) : ORIGIN = 0x00001000, LENGTH = 1M
+  EXTERNAL (r) : ORIGIN = 0x00200000, LENGTH = 1M
+  ITCM (rwx) : ORIGIN = 0x20000000, LENGTH = 64K
+  DTCM (rw) : ORIGIN = 0x20100000, LENGTH = 16K
+  SRAM (rw) : ORIGIN = 0x20200000, LENGTH = 37K
+  RAM (rw) : ORIGIN = 0x21000000, LENGTH = 1M
+}
+REGION_ALIAS("MIDGE_FAST_RAM", DTCM);
+REGION_ALIAS("MIDGE_SLOW_RAM", SRAM);
+REGION_ALIAS("MIDGE_WEIGHTS_FLASH", EXTERNAL);
+REGION_ALIAS("MIDGE_CODE_RAM", ITCM);
+REGION_ALIAS("MIDGE_CODE_FLASH", FLASH);
+SECTIONS {
+  INCLUDE midge/ld/hot_code.ld
+  INCLUDE midge/ld/weights.ld
+  INCLUDE midge/ld/fast_ram.ld
+  INCLUDE midge/ld/slow_ram.ld
+}
+INCLUDE sections.ld
