@@ -38,7 +38,7 @@ typedef struct midge_port {
   bool (*lock)(midge_os_object* mutex, uint32_t timeout);
   void (*unlock)(midge_os_object* mutex);
 
-  /* It counts to 1, and starts at 0. */
+  /* It starts at 0, and need not count past 1. */
   bool (*create_semaphore)(midge_os_object* semaphore);
   void (*destroy_semaphore)(midge_os_object* semaphore);
   bool (*take)(midge_os_object* semaphore, uint32_t timeout);

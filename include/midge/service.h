@@ -122,9 +122,9 @@ struct midge_service {
   struct midge_waiter* waiters_;
   void* worker_;
   int32_t own_priority_, lent_priority_;
-  uint32_t depth_, greatest_depth_;
+  uint32_t lenders_, depth_, greatest_depth_;
   bool working_, asleep_, stopped_;
-  midge_os_object wake_, waiters_mutex_;
+  midge_os_object wake_;
 };
 
 /* Call it before any other. It refuses models that would overwrite each other's plan or state. */

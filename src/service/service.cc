@@ -122,9 +122,7 @@ midge_status midge_service_init(midge_service* service, const midge_service_conf
   const midge_status status = CheckConfig(*config);
   if (Failed(status)) return status;
   const midge_port& port = *config->port;
-  if (!port.create_semaphore(&service->wake_) || !port.create_mutex(&service->waiters_mutex_)) {
-    return StatusOf(Problem::kKernelRefused);
-  }
+  if (!port.create_semaphore(&service->wake_)) return StatusOf(Problem::kKernelRefused);
   for (size_t index = 0; index < config->model_count; ++index) {
     midge_served_model& served = config->models[index];
     const midge_model model = served.model;

@@ -1,12 +1,13 @@
+// No mutex guards this. A kernel may undo a change of priority that is made while one is held, or
+// let that change undo the mutex's own inheritance.
 #include "service/waiters.h"
 
 #include "service/section.h"
 
-// It lives on its task's stack. The service's mutex guards the list, and keeps a waiter from
-// leaving while the worker wakes it.
+// It lives on its task's stack. All but the semaphore change only inside a Section.
 struct midge_waiter {
   midge_os_object semaphore;
-  const midge_request* request;  // Null once it is woken.
+  const midge_request* request;  // Null once the worker has promised to give the semaphore.
   int32_t priority;
   midge_waiter* next;
 };
@@ -14,54 +15,81 @@ struct midge_waiter {
 namespace midge::service {
 namespace {
 
-// Runs the worker at the priority of its most urgent waiter, so that no task in between can keep
-// that one waiting.
-void LendPriority(midge_service& service) {
-  const midge_port& port = *service.config_.port;
-  if (port.priority == nullptr || service.worker_ == nullptr) return;
+enum class Lender : uint8_t { kWaiter, kWorker };
+
+// Only the worker knows that it has kept its promises, and no longer needs those tasks' priority.
+int32_t WantedPriority(const midge_service& service, Lender lender) {
   int32_t priority = service.own_priority_;
   for (const midge_waiter* waiter = service.waiters_; waiter != nullptr; waiter = waiter->next) {
-    if (waiter->request != nullptr && waiter->priority > priority) priority = waiter->priority;
+    const bool counts = waiter->request != nullptr || lender == Lender::kWaiter;
+    if (counts && waiter->priority > priority) priority = waiter->priority;
   }
-  if (priority == service.lent_priority_) return;
-  service.lent_priority_ = priority;
-  port.set_priority(service.worker_, priority);
+  return priority;
 }
 
-template <typename Change>
-void ChangeWaiters(midge_service& service, Change change) {
+// Runs the worker at the priority of its most urgent waiter, so that no task in between can keep
+// that one waiting. False if another task was preempted in here, and may yet set a stale priority.
+bool LendPriority(midge_service& service, Lender lender) {
+  constexpr int32_t kUnknown = INT32_MIN;
   const midge_port& port = *service.config_.port;
-  port.lock(&service.waiters_mutex_, MIDGE_FOREVER);
-  change();
-  LendPriority(service);
-  port.unlock(&service.waiters_mutex_);
+  if (port.priority == nullptr) return true;
+  for (;;) {
+    int32_t priority;
+    {
+      const Section section(port);
+      priority = WantedPriority(service, lender);
+      const bool is_set = priority == service.lent_priority_ && service.lenders_ == 0;
+      if (is_set || service.worker_ == nullptr) return true;
+      service.lent_priority_ = priority;
+      ++service.lenders_;
+    }
+    port.set_priority(service.worker_, priority);
+    const Section section(port);
+    --service.lenders_;
+    if (service.lent_priority_ == priority) return service.lenders_ == 0;
+    service.lent_priority_ = kUnknown;
+  }
 }
 
-// Sleeps once. The list's links change inside a Section too, since the worker looks there whether
-// anybody waits.
-void Sleep(midge_service& service, const midge_request& request, midge_waiter& waiter,
-           uint32_t timeout) {
-  const midge_port& port = *service.config_.port;
+bool IsAnsweredInSection(const midge_service& service, const midge_request& request) {
+  return request.service_ == nullptr && service.answering_ != &request;
+}
+
+// False, with no effect, if the answer is there already.
+bool Join(midge_service& service, midge_waiter& waiter, const midge_request& request) {
+  const Section section(*service.config_.port);
+  if (IsAnsweredInSection(service, request)) return false;
   waiter.request = &request;
-  ChangeWaiters(service, [&] {
-    const Section section(port);
-    waiter.next = service.waiters_;
-    service.waiters_ = &waiter;
-  });
-  if (!IsAnswered(service, request)) port.take(&waiter.semaphore, timeout);
-  ChangeWaiters(service, [&] {
-    midge_waiter** link = &service.waiters_;
-    while (*link != &waiter) link = &(*link)->next;
-    const Section section(port);
-    *link = waiter.next;
-  });
+  waiter.next = service.waiters_;
+  service.waiters_ = &waiter;
+  return true;
+}
+
+// False, with no effect, if the worker is about to give the semaphore.
+bool Leave(midge_service& service, midge_waiter& waiter, bool was_given) {
+  const Section section(*service.config_.port);
+  if (waiter.request == nullptr && !was_given) return false;
+  midge_waiter** link = &service.waiters_;
+  while (*link != &waiter) link = &(*link)->next;
+  *link = waiter.next;
+  return true;
+}
+
+// Ends the answering, and promises to wake one waiter of that request, if there is one.
+midge_waiter* PromiseWaking(midge_service& service, const midge_request* request) {
+  const Section section(*service.config_.port);
+  service.answering_ = nullptr;
+  midge_waiter* waiter = service.waiters_;
+  while (waiter != nullptr && waiter->request != request) waiter = waiter->next;
+  if (waiter != nullptr) waiter->request = nullptr;
+  return waiter;
 }
 
 }  // namespace
 
 bool IsAnswered(midge_service& service, const midge_request& request) {
   const Section section(*service.config_.port);
-  return request.service_ == nullptr && service.answering_ != &request;
+  return IsAnsweredInSection(service, request);
 }
 
 void AwaitAnswer(midge_service& service, const midge_request& request, uint32_t timeout) {
@@ -72,44 +100,37 @@ void AwaitAnswer(midge_service& service, const midge_request& request, uint32_t 
   port.create_semaphore(&waiter.semaphore);
   waiter.priority = port.priority != nullptr ? port.priority(port.current_task()) : 0;
   // A callback may have submitted the request again by the time this task wakes.
-  for (uint32_t left = timeout; left != 0 && !IsAnswered(service, request);
+  for (uint32_t left = timeout; left != 0 && Join(service, waiter, request);
        left = countdown.Left()) {
-    Sleep(service, request, waiter, left);
+    const bool is_lent = LendPriority(service, Lender::kWaiter);
+    bool was_given = port.take(&waiter.semaphore, is_lent ? left : 1);
+    while (!Leave(service, waiter, was_given)) {
+      LendPriority(service, Lender::kWaiter);
+      was_given = port.take(&waiter.semaphore, 1);
+    }
   }
+  LendPriority(service, Lender::kWaiter);
   port.destroy_semaphore(&waiter.semaphore);
 }
 
 void WakeWaitersOf(midge_service& service, const midge_request* request) {
-  const midge_port& port = *service.config_.port;
-  {
-    const Section section(port);
-    service.answering_ = nullptr;
-    if (service.waiters_ == nullptr) return;
+  bool woke = false;
+  for (midge_waiter* waiter; (waiter = PromiseWaking(service, request)) != nullptr; woke = true) {
+    service.config_.port->give(&waiter->semaphore);
   }
-  ChangeWaiters(service, [&] {
-    for (midge_waiter* waiter = service.waiters_; waiter != nullptr; waiter = waiter->next) {
-      if (waiter->request != request) continue;
-      waiter->request = nullptr;
-      port.give(&waiter->semaphore);
-    }
-  });
+  if (woke) LendPriority(service, Lender::kWorker);
 }
 
 void AdoptWorker(midge_service& service, void* task) {
   const midge_port& port = *service.config_.port;
-  // Not under the mutex, through which a waiter could raise it.
   const int32_t priority = port.priority != nullptr ? port.priority(task) : 0;
-  const auto adopt = [&] {
+  {
     const Section section(port);
     if (service.worker_ != nullptr) return;
     service.own_priority_ = service.lent_priority_ = priority;
     service.worker_ = task;
-  };
-  if (port.current_task() == nullptr) {  // The scheduler has not started, so nobody waits.
-    adopt();
-  } else {
-    ChangeWaiters(service, adopt);
   }
+  LendPriority(service, Lender::kWaiter);
 }
 
 }  // namespace midge::service

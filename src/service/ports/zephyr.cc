@@ -23,9 +23,14 @@ k_timeout_t Timeout(uint32_t ticks) {
 uint32_t Ticks() { return static_cast<uint32_t>(k_uptime_ticks()); }
 
 k_spinlock spinlock;
+k_spinlock_key_t holders_key;
 
-uint32_t Enter() { return static_cast<uint32_t>(k_spin_lock(&spinlock).key); }
-void Leave(uint32_t entered) { k_spin_unlock(&spinlock, {static_cast<int>(entered)}); }
+uint32_t Enter() {
+  holders_key = k_spin_lock(&spinlock);
+  return 0;
+}
+
+void Leave(uint32_t /*entered*/) { k_spin_unlock(&spinlock, holders_key); }
 
 void* CurrentTask() { return k_is_in_isr() || k_is_pre_kernel() ? nullptr : k_current_get(); }
 
@@ -53,13 +58,14 @@ bool Take(midge_os_object* semaphore, uint32_t timeout) {
 
 void Give(midge_os_object* semaphore) { k_sem_give(SemaphoreIn(semaphore)); }
 
-// In Zephyr a lower number is more urgent.
-int32_t Priority(void* task) { return -k_thread_priority_get(Thread(task)); }
-
-// A negative priority would make the worker cooperative, and no task could interrupt an inference.
-void SetPriority(void* task, int32_t priority) {
-  k_thread_priority_set(Thread(task), priority > 0 ? 0 : -priority);
+// In Zephyr a lower number is more urgent. Negative ones count as 0: lent to the worker, they would
+// make it cooperative, and no thread could interrupt an inference.
+int32_t Priority(void* task) {
+  const int priority = k_thread_priority_get(Thread(task));
+  return priority < 0 ? 0 : -priority;
 }
+
+void SetPriority(void* task, int32_t priority) { k_thread_priority_set(Thread(task), -priority); }
 
 int32_t UnusedStack([[maybe_unused]] void* task) {
 #if defined(CONFIG_INIT_STACKS) && defined(CONFIG_THREAD_STACK_INFO)
