@@ -137,7 +137,7 @@ void midge_service_serve(void* service);
 
 /* For a worker's loop of your own, or a bare-metal main loop. It gives the answers that are due and
  * runs one slice. With nothing to do, it sleeps until a request comes or `timeout` has passed, and
- * returns false. */
+ * returns false. Any task but the worker gets false at once. */
 bool midge_service_work(midge_service* service, uint32_t timeout);
 
 /* The worker is the first task that serves or works. Naming it earlier lets waiting tasks lend it

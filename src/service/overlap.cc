@@ -5,6 +5,14 @@
 namespace midge::service {
 namespace {
 
+midge_layout LayoutOf(const midge_model& model) {
+  // TFLM's API gives no length for a file, so the layout has the longest that there can be.
+  constexpr size_t kUnknownBytes = (size_t{1} << 28) - 1;
+  midge_layout layout = model.calls->layout(model.instance);
+  if (layout.model.bytes >= kUnknownBytes) layout.model.bytes = 1;
+  return layout;
+}
+
 bool Meet(const midge_span& a, const midge_span& b) {
   const auto a_start = reinterpret_cast<uintptr_t>(a.start);
   const auto b_start = reinterpret_cast<uintptr_t>(b.start);
@@ -35,7 +43,7 @@ bool Overwrites(const midge_layout& writer, const midge_layout& other) {
 }  // namespace
 
 Overlap OverlapOf(const midge_model& a, const midge_model& b) {
-  const midge_layout first = a.calls->layout(a.instance), second = b.calls->layout(b.instance);
+  const midge_layout first = LayoutOf(a), second = LayoutOf(b);
   if (a.instance == b.instance || Overwrites(first, second) || Overwrites(second, first)) {
     return Overlap::kLasting;
   }
@@ -47,7 +55,7 @@ Overlap OverlapOf(const midge_model& a, const midge_model& b) {
 
 midge_status CheckSetUp(const midge_model& model) {
   if (model.calls == nullptr) return StatusOf(Problem::kNoModel);
-  if (model.calls->layout(model.instance).plan.bytes != 0) return Success();
+  if (LayoutOf(model).plan.bytes != 0) return Success();
   const midge_status failure = model.calls->reset(model.instance);
   return Failed(failure) ? failure : StatusOf(Problem::kNoModel);
 }

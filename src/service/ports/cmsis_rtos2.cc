@@ -29,16 +29,15 @@ constexpr uint32_t kMutexBytes = sizeof(Object::control_block), kSemaphoreBytes 
 
 Object& In(midge_os_object* object) { return *reinterpret_cast<Object*>(object); }
 
-// An unprivileged thread cannot mask interrupts, so it gets errors instead of races.
-bool IsPrivileged() {
+// The core ignores an unprivileged thread's masking. A fault is better than a silent race.
+uint32_t EnterAsPrivilegedThread() {
   const uint32_t entered = MaskInterrupts();
-  const bool masked = MaskInterrupts() != 0;
-  RestoreInterrupts(entered);
-  return masked;
+  if (MaskInterrupts() == 0) __builtin_trap();
+  return entered;
 }
 
 void* CurrentTask() {
-  if (InInterrupt() || osKernelGetState() != osKernelRunning || !IsPrivileged()) return nullptr;
+  if (InInterrupt() || osKernelGetState() != osKernelRunning) return nullptr;
   return osThreadGetId();
 }
 
@@ -84,7 +83,7 @@ int32_t UnusedStack(void* task) {
 }
 
 constexpr midge_port kPort = {osKernelGetTickCount,
-                              MaskInterrupts,
+                              EnterAsPrivilegedThread,
                               RestoreInterrupts,
                               CurrentTask,
                               CreateMutex,
