@@ -112,7 +112,7 @@ Finding CheckOptions(const PreparedModel& prepared) {
   for (const auto& [index, graph] : ReadModelGraphs(prepared)) {
     for (const auto& node : graph.nodes) RemarkOnNode(model, nodes[node.row], graph, node, remarks);
   }
-  return Remarked("options", "set-up takes those of " + Counted(nodes.size(), "node"), remarks);
+  return Remarked("options", "valid in " + Counted(nodes.size(), "node"), remarks);
 }
 
 Finding CheckAlignment(const PreparedModel& prepared, const std::string& unaligned_array) {

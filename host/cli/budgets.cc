@@ -91,13 +91,7 @@ void BudgetOptions::AddTo(Subcommand& command, const ModelOptions& model) {
 std::vector<BudgetResult> BudgetOptions::Run() const {
   const std::vector<Budget> all = Load();
   std::vector<Budget> budgets = Selected(all);
-  if (update_ && !model_->path.empty()) {
-    // Exactly the one that the command line describes, so that an update can add a target.
-    budgets = {NewBudget()};
-    for (const Budget& budget : all) {
-      if (KeyOf(budget) == KeyOf(budgets[0])) budgets[0] = budget;
-    }
-  }
+  if (budgets.empty() && update_ && !model_->path.empty()) budgets = {NewBudget()};
   if (budgets.empty()) {
     Fail("{} has no budget{}. Add one: midge check MODEL --target CORE --budget {} --update", path_,
          all.empty() ? "" : " for that model, target and mode", path_);
@@ -126,14 +120,17 @@ std::string BudgetOptions::PathOf(const Budget& budget) const {
   return (FolderOf(path_) / budget.model).lexically_normal();
 }
 
+bool BudgetOptions::IsOwn(const Budget& budget) const {
+  return model_->path.empty() || Normal(PathOf(budget)) == Normal(model_->path);
+}
+
 std::vector<Budget> BudgetOptions::Selected(const std::vector<Budget>& all) const {
   const auto differs = [&](const char* option, const auto& stored, const auto& asked) {
     return command_->Given(option) && stored != asked;
   };
   // A file that budgets one model holds any candidate for its place against it.
-  const bool any_model =
-      model_->path.empty() ||
-      std::all_of(all.begin(), all.end(), [&](auto& each) { return each.model == all[0].model; });
+  const auto is_first_model = [&](const Budget& budget) { return budget.model == all[0].model; };
+  const bool any_model = model_->path.empty() || (!update_ && std::all_of(all.begin(), all.end(), is_first_model));
   std::vector<Budget> selected;
   for (const Budget& budget : all) {
     if (differs("--target", budget.target, model_->target) ||
@@ -143,7 +140,7 @@ std::vector<Budget> BudgetOptions::Selected(const std::vector<Budget>& all) cons
         differs("--cflags", budget.cflags, model_->compiler_flags)) {
       continue;
     }
-    if (any_model || Normal(PathOf(budget)) == Normal(model_->path)) selected.push_back(budget);
+    if (any_model || IsOwn(budget)) selected.push_back(budget);
   }
   return selected;
 }
@@ -214,6 +211,7 @@ std::string BudgetOptions::Text(const std::vector<BudgetResult>& results) const 
     for (size_t k = 0; k < result.found.size(); ++k) {
       if (result.found[k]) rows.push_back(RowOf(result, k, update_));
     }
+    if (!IsOwn(result.budget)) text += Printable(model_->path) + ", in the place of ";
     text += fmt::format("{}\n{}\n", Title(result.budget), TextTable("<>>>><", rows));
   }
   const auto over =

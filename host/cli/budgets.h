@@ -35,6 +35,8 @@ class BudgetOptions {
  private:
   std::vector<Budget> Load() const;
   std::string PathOf(const Budget& budget) const;
+  // False if the command line names another model than the budget does.
+  bool IsOwn(const Budget& budget) const;
   std::vector<Budget> Selected(const std::vector<Budget>& all) const;
   Budget NewBudget() const;
   Figures Measure(const Budget& budget) const;
