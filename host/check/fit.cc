@@ -71,14 +71,15 @@ void AddSized(Finding& finding, size_t bytes, std::string_view what) {
 
 void AddPeak(Finding& finding, const ModelFacts& facts) {
   const Peak peak = FindPeak(facts);
-  finding.details.push_back(
-      fmt::format("The peak of {} bytes{} is made by these, which may overlap:", Grouped(peak.bytes),
-                  peak.node ? fmt::format(", at {},", NodeMention(*peak.node)) : ""));
+  finding.details.push_back(fmt::format(
+      "The peak of {} bytes{} is made by these, which may overlap:", Grouped(peak.bytes),
+      peak.node ? fmt::format(", at {},", NodeMention(*peak.node)) : ""));
   for (size_t i = 0; i < std::min(peak.buffers.size(), kMostListed); ++i) {
     AddSized(finding, peak.buffers[i]->bytes, peak.buffers[i]->use);
   }
   if (peak.buffers.size() > kMostListed) {
-    finding.details.push_back(fmt::format("{:>11}  and {} more", "", peak.buffers.size() - kMostListed));
+    finding.details.push_back(
+        fmt::format("{:>11}  and {} more", "", peak.buffers.size() - kMostListed));
   }
   const ArenaParts& parts = facts.arena_parts;
   if (parts.state > 0) finding.details.push_back("State adds " + Grouped(parts.state) + " bytes.");

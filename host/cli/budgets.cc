@@ -130,7 +130,8 @@ std::vector<Budget> BudgetOptions::Selected(const std::vector<Budget>& all) cons
   };
   // A file that budgets one model holds any candidate for its place against it.
   const auto is_first_model = [&](const Budget& budget) { return budget.model == all[0].model; };
-  const bool any_model = model_->path.empty() || (!update_ && std::all_of(all.begin(), all.end(), is_first_model));
+  const bool any_model =
+      model_->path.empty() || (!update_ && std::all_of(all.begin(), all.end(), is_first_model));
   std::vector<Budget> selected;
   for (const Budget& budget : all) {
     if (differs("--target", budget.target, model_->target) ||

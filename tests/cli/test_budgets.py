@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from cli.models import passthrough, two_dense_layers
+from support.builder import Quant
 
 VERSION_1 = Path(__file__).with_name("budget_version_1.json")
 HOLD = ["check", "--budget", "budget.json"]
@@ -23,7 +24,7 @@ def write_budgets(midge, *budgets, version=1, encoding="utf-8"):
 def with_a_wide_layer():
     model = two_dense_layers()
     x = model.inputs[0]
-    weights = model.constant(np.ones((200, 64)), "int8", x.quant._replace(zero_point=0))
+    weights = model.constant(np.ones((200, 64)), "int8", Quant(0.01))
     model.op("FULLY_CONNECTED", [x, weights, None], model.like(x, [1, 200]))
     return model
 
@@ -57,7 +58,9 @@ def test_one_byte_over_fails_unless_tolerated(midge, key):
     write_budgets(midge, {"model": "m.tflite", key: exact - 1})
     report = json.loads(midge(*HOLD, "--json", status=1).stdout)
     assert not report["passed"]
-    assert report["budgets"][0]["figures"] == {key: {"budget": exact - 1, "now": exact, "over": True}}
+    assert report["budgets"][0]["figures"] == {
+        key: {"budget": exact - 1, "now": exact, "over": True}
+    }
     assert "allowed" in midge(*HOLD, "--tolerance", "1").stdout
     midge(*HOLD, "--tolerance", "0.001", status=1)
 

@@ -119,7 +119,9 @@ def test_one_of_several_must_be_named(midge):
     path = midge.write("models.h", source.encode())
     choices = [line.split()[0] for line in midge.refusal("check", path).splitlines()[1:]]
     assert choices[0] == "models.h:small"
-    assert [read_back(midge, choice) for choice in choices] == [(m, "") for m in (OTHER, OTHER, MODEL)]
+    assert [read_back(midge, choice) for choice in choices] == [
+        (m, "") for m in (OTHER, OTHER, MODEL)
+    ]
     assert "no model called big" in midge.refusal("check", "models.h:big")
     assert "would replace" in midge.refusal("embed", choices[0], "-o", ".", "--force")
 
@@ -129,7 +131,7 @@ def test_one_of_several_must_be_named(midge):
     [
         ("extern const unsigned char g_model[];\n", "name the file that lists the bytes"),
         (xxd().partition("\n};")[0], f"the file ends after {len(MODEL):,} bytes"),
-        (f"char m[] = {{{listed(MODEL[:12])},\n256}};", 'line 2 should have a number from -128 to'),
+        (f"char m[] = {{{listed(MODEL[:12])},\n256}};", "line 2 should have a number from -128 to"),
         (f"char m[] = {{{listed(MODEL[:12])}\n1}};", 'line 2 should have a comma, but has "1"'),
         (f"char m[] = {{{listed(MODEL[:12])},\n\n...}};", "line 3"),
         (f"char m[] = {{{listed(MODEL[:12])},\n#if A\n1}};", 'has "#if A"'),

@@ -207,11 +207,10 @@ def test_warns_of_options_that_do_not_do_what_they_say(midge):
 
 def test_warns_of_a_misaligned_constant(midge):
     verdicts = {}
-    for padding in (b"four", b"fourfour"):
+    for name in ("x", "xxxxx"):
         model = Model(buffer_alignment=4)
-        model.buffer(padding)
         values = np.array([0x1122334455667788], np.int64)
-        x = model.input([1], "int64")
+        x = model.input([1], "int64", name=name)
         model.op("CONCATENATION", [x, values], model.like(x, [2]), axis=0)
         offset = bytes(model).index(values.tobytes()) % 8
         verdicts[offset] = findings(midge, model)["alignment"]["verdict"]

@@ -105,10 +105,11 @@ def test_a_full_standard_output_is_a_failure(midge):
 
 
 def emulator_of(process):
-    with contextlib.suppress(OSError):
-        for child in Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split():
-            if "qemu" in Path(f"/proc/{child}/comm").read_text():
-                return Path(f"/proc/{child}")
+    for folder in Path("/proc").glob("[0-9]*"):
+        with contextlib.suppress(OSError):
+            name, _, rest = (folder / "stat").read_text().rpartition(")")
+            if "qemu" in name and int(rest.split()[1]) == process.pid:
+                return folder
     return None
 
 

@@ -50,9 +50,12 @@ def fault_of(name, result):
     return None
 
 
+def jobs_of(names):
+    return [Job((CORPUS / n / "model.tflite").read_bytes(), arrays(n, "input")) for n in names]
+
+
 def assert_all_match(names, target, **options):
-    jobs = [Job((CORPUS / n / "model.tflite").read_bytes(), arrays(n, "input")) for n in names]
-    results = run_jobs(jobs, target, **options)
+    results = run_jobs(jobs_of(names), target, **options)
     faults = [
         f"{name}: {fault[:1500]}"
         for name, result in zip(names, results, strict=True)
@@ -101,3 +104,12 @@ def test_all_on_board(target, fill, goal):
 def test_all_on_a_board_that_traps_unaligned_access():
     cflags = "-mno-unaligned-access"
     assert_all_match(case_names(), "cortex-m4", cflags=cflags, kernels_of="cortex-m0plus")
+
+
+@pytest.mark.slow
+def test_plan_names_the_arena_that_the_board_needs(midge):
+    """The board runs each job in that arena, after it has refused one 16 bytes smaller."""
+    names = case_names()
+    for name, result in zip(names, run_jobs(jobs_of(names), "cortex-m4"), strict=True):
+        plan = midge.json("plan", CORPUS / name / "model.tflite", "--target", "cortex-m4")
+        assert (result.error, result.arena_bytes) == ("", plan["arena_bytes"]), name

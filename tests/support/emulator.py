@@ -80,7 +80,8 @@ def run_jobs(
     """Runs each job in an arena of its exact size that starts full of `fill`.
 
     The host runs under the sanitizers, with the kernels of the target `kernels_of` if that is
-    given. A board runs one firmware that links every operator. A crash is that job's error.
+    given. A board runs one firmware that links every operator, and must first refuse an arena 16
+    bytes smaller and name the exact size. A crash is that job's error.
     With `compile_for`, a value of --optimize, the models are compiled instead.
     """
     with tempfile.TemporaryDirectory() as name:
