@@ -6,6 +6,10 @@
 #include "compiler/compile.h"
 #include "compiler/image_facts.h"
 #include "compiler/internal_ops.h"
+#include "diagnose/checked/checker.h"
+#include "diagnose/checked/compiled_start.h"
+#include "diagnose/checked/map_builder.h"
+#include "diagnose/checked/model_lines.h"
 #include "ops/reason.h"
 #include "runtime/attach.h"
 #include "runtime/interpreter.h"
@@ -41,6 +45,7 @@ PreparedModel::PreparedModel(std::string name, std::string_view file, const SetU
 
 // The interpreter's handle stays, to describe failures in the original model's terms.
 void PreparedModel::Compile() {
+  options_.compile->checked = options_.checked;
   try {
     image_ = std::make_shared<const Image>(
         host::Compile(file(), {options_.isa}, options_.max_loop_turns, *options_.compile));
@@ -49,18 +54,29 @@ void PreparedModel::Compile() {
   }
   DescribeImage(*image_, facts_);
   compiled_plan_ = image_->Plan();
+  // It would point into the arena that goes now.
+  interpreter_.monitors_ = nullptr;
   NewArena(facts_.arena_bytes);
-  Require(Attach(compiled_, *reinterpret_cast<const PlanHeader*>(compiled_plan_.data()),
-                 image_->weights.data(), {arena_.data(), arena_.size()}));
+  const auto attach = options_.checked ? AttachChecked : Attach;
+  Require(attach(compiled_, *reinterpret_cast<const PlanHeader*>(compiled_plan_.data()),
+                 image_->weights.data(), {arena_.data(), arena_.size()}, nullptr));
 }
 
 void PreparedModel::UseSimdKernels() {
-  if (!image_) host::UseSimdKernels(interpreter_, facts_.steps);
+  if (!image_ && !options_.checked) host::UseSimdKernels(interpreter_, facts_.steps);
 }
 
 size_t PreparedModel::model_bytes() const { return image_ ? image_->weights.size() : file_.size(); }
 
+void PreparedModel::Report(const midge_damage& damage) const {
+  char text[512];
+  DescribeDamageIn(interpreter_, damage, text, sizeof text);
+  Fail("{}: {}", name_, text);
+}
+
 void PreparedModel::Require(const midge_status& status) const {
+  const midge_damage damage = DamageOf(image_ ? compiled_ : interpreter_);
+  if (status.code == MIDGE_MEMORY_DAMAGED && damage.kind != MIDGE_NO_DAMAGE) Report(damage);
   if (status.code != MIDGE_OK) Fail("{}: {}", name_, Describe(interpreter_, status));
 }
 
@@ -78,7 +94,7 @@ midge_status PreparedModel::SetUp(midge_resolver resolver, Recorder* recorder) {
   Settings settings;
   settings.target.isa = options_.isa;
   settings.recorder = recorder;
-  return Setup(interpreter_, config, settings);
+  return (options_.checked ? SetupChecked : Setup)(interpreter_, config, settings);
 }
 
 size_t PreparedModel::FindArenaSize(midge_resolver resolver) {

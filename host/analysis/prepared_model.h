@@ -9,6 +9,7 @@
 #include "analysis/model_facts.h"
 #include "compiler/options.h"
 #include "kernels/compiler.h"
+#include "midge/damage.h"
 #include "midge/midge.h"
 
 namespace midge {
@@ -27,6 +28,7 @@ struct SetUpOptions {
   // The interpreter's options of the same names.
   uint32_t bound_inputs = 0;
   uint32_t bound_outputs = 0;
+  bool checked = false;
 };
 
 // A model that has been checked and set up on the host, in the smallest arena that works.
@@ -47,11 +49,13 @@ class PreparedModel {
   // The file, or the compiled weights.
   size_t model_bytes() const;
 
-  // Gives the same bits sooner. A compiled model keeps the kernels that it was compiled with.
+  // Gives the same bits sooner. A compiled or checked model keeps the kernels that it has.
   void UseSimdKernels();
 
   // Fails unless the status is good. It may come from a firmware that runs this model.
   void Require(const midge_status& status) const;
+  // Fails with its sentence.
+  [[noreturn]] void Report(const midge_damage& damage) const;
 
  private:
   midge_status SetUp(midge_resolver resolver, Recorder* recorder);

@@ -14,6 +14,12 @@ class EmbedCommand : public Subcommand {
       : Subcommand("embed", "Write a model as a C array, with its resolver and arena size",
                    "midge embed kws.tflite --target cortex-m4 -o firmware") {
     options_.AddTo(*this, "interpret");
+    AddRule([this] {
+      if (!options_.model.checked) return;
+      throw UsageError(
+          "embed has no --checked. Pass NAME_config() to midge_setup_checked, with the arena that "
+          "midge plan gives for it");
+    });
   }
 
   Outcome Run() override {

@@ -38,6 +38,7 @@ void ModelOptions::AddTargetAndMode(Subcommand& command) {
       .ShowDefault();
   command.Add("--ram-limit", &ram_limit, "Compile the fastest plan that fits").Bytes();
   command.Add("--keep-tensors", &keep_tensors, "Compile with no pass and no overlap, for tracing");
+  command.Add("--checked", &checked, "Guard every buffer, and name the node that damages memory");
   command.AddRule([this, &command] {
     for (const std::string name : {"--optimize", "--ram-limit", "--keep-tensors"}) {
       if (command.Given(name) && !compiled()) throw UsageError(name + " needs --mode compile");
@@ -75,6 +76,7 @@ void ModelOptions::AddInvokeOptions(Subcommand& command) {
 SetUpOptions ModelOptions::ToSetUpOptions() const {
   SetUpOptions options = {IsaUnder(platform(), ToDeviceOptions().compiler_flags),
                           static_cast<uint8_t>(arena_fill), max_loop_turns};
+  options.checked = checked;
   if (compiled()) {
     options.compile = {GoalNamed(optimize), std::nullopt, keep_tensors, accept_custom};
     if (ram_limit != 0) options.compile->ram_limit = ram_limit;

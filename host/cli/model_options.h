@@ -25,7 +25,7 @@ struct ModelOptions {
 
   // MODEL, --json, and AddTargetAndMode's. Returns MODEL, which is required.
   Option& AddTo(Subcommand& command);
-  // --target, --mode, --optimize, --ram-limit and --keep-tensors.
+  // --target, --mode, --optimize, --ram-limit, --keep-tensors and --checked.
   void AddTargetAndMode(Subcommand& command);
   void AddTarget(Subcommand& command);
   // --max-loop-turns.
@@ -54,6 +54,7 @@ struct ModelOptions {
   std::string optimize = "balanced";
   uint64_t ram_limit = 0;  // Zero for none.
   bool keep_tensors = false;
+  bool checked = false;
   bool accept_custom = false;  // No option: a command that never runs the model may set it.
   uint32_t arena_fill = 0;
   uint32_t max_loop_turns;

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "analysis/checked_need.h"
 #include "analysis/peak.h"
 #include "check/fit.h"
 #include "cli/checklist.h"
@@ -73,12 +74,15 @@ class PlanCommand : public Subcommand {
     std::vector<Finding> findings;
     if (limits_.ram != 0) findings.push_back(fit.CheckArena(limits_.ram));
     if (limits_.flash != 0) findings.push_back(fit.CheckFlash(limits_.flash));
+    const std::optional<size_t> checked_bytes = CheckedArenaBytes(model);
     if (options_.json) {
-      PrintJson(options_.JsonHeader(model) + PlanJson(model.facts()) +
-                JsonObject{{"checks", ChecklistJson(findings)}} +
-                (regions_.given() ? RegionsJson(regions_.NeedsOf(model)) : JsonObject{}));
+      PrintJson(
+          options_.JsonHeader(model) + PlanJson(model.facts()) +
+          JsonObject{{"checks", ChecklistJson(findings)}, {"checked_arena_bytes", checked_bytes}} +
+          (regions_.given() ? RegionsJson(regions_.NeedsOf(model)) : JsonObject{}));
     } else {
       PrintText(PlanText(model.facts(), options_.target));
+      if (!options_.checked) PrintText("\n" + CheckedNeedText(model, checked_bytes));
       if (regions_.given()) PrintText("\n" + RegionsText(regions_.NeedsOf(model)));
       if (!findings.empty()) PrintText("\n" + ChecklistText(findings));
     }

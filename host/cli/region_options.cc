@@ -10,7 +10,10 @@ namespace midge::host {
 void RegionOptions::AddTo(Subcommand& command) {
   command.Add("--regions", &sizes_, "The sizes of further memories for activations, fastest first")
       .Bytes();
-  command.AddRule([this] {
+  command.AddRule([this, &command] {
+    if (!sizes_.empty() && command.Given("--checked")) {
+      throw UsageError("--checked cannot go with --regions, because its guards lie in one arena");
+    }
     if (sizes_.size() <= MIDGE_MAX_REGIONS) return;
     throw UsageError(fmt::format("--regions takes at most {} sizes", int{MIDGE_MAX_REGIONS}));
   });

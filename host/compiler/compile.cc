@@ -51,8 +51,9 @@ class Compiler {
     const Lowered original(file_, plain);
     runs_passes_ = !options_.keep_tensors && CanRunPasses(original.model());
 
-    return ImageOf(options_.ram_limit ? FastestWithin(*options_.ram_limit, original)
-                                      : BestForGoal(original));
+    return ImageOf(
+        options_.ram_limit ? FastestWithin(*options_.ram_limit, original) : BestForGoal(original),
+        original);
   }
 
  private:
@@ -99,7 +100,7 @@ class Compiler {
   }
 
   std::vector<Graph> StreamingsOf(const Candidate& plain, size_t most_nodes) const {
-    if (!runs_passes_) return {};
+    if (!runs_passes_ || options_.checked) return {};
     return Streamings(plain.graph, *plain.lowered, most_nodes);
   }
 
@@ -113,6 +114,10 @@ class Compiler {
     lowering_.settings.target.goal = goal;
     if (!runs_passes_) return {{}, std::make_unique<Lowered>(file_, lowering_), lowering_};
     Graph graph = ReadGraph(original);
+    if (options_.checked) {
+      RemoveDeadChannels(graph);
+      return Lower(graph);
+    }
     Simplify(graph, goal);
     Candidate best = Lower(graph);
     for (const Graph& reordered : Reorderings(graph)) {
@@ -122,9 +127,14 @@ class Compiler {
     return best;
   }
 
-  Image ImageOf(const Candidate& candidate) const {
+  Image ImageOf(const Candidate& candidate, const Lowered& original) const {
     std::vector<int32_t> origins;
     for (const GraphNode& node : candidate.graph.nodes) origins.push_back(node.origin);
+    if (options_.checked) {
+      Image image = MakeImage(*candidate.lowered, origins);
+      AddChecks(image, *candidate.lowered, original, origins);
+      return image;
+    }
     if (options_.regions.empty()) return MakeImage(*candidate.lowered, origins);
     return MakeImage(
         *LowerInRegions(candidate.lowered->file(), candidate.options, options_.regions), origins);
@@ -140,7 +150,7 @@ class Compiler {
 
 Image Compile(std::string_view file, Target target, uint32_t max_loop_turns,
               const CompileOptions& options) {
-  LoweringOptions lowering = {{}, max_loop_turns, options.accept_custom};
+  LoweringOptions lowering = {{}, max_loop_turns, options.accept_custom, options.checked};
   lowering.settings.target = target;
   lowering.settings.target.compiled = true;
   lowering.settings.no_overlap = options.keep_tensors;

@@ -7,6 +7,7 @@
 #include <filesystem>
 #include <set>
 
+#include "compiler/emit_checks.h"
 #include "compiler/internal_ops.h"
 #include "support/text.h"
 
@@ -89,6 +90,7 @@ Files EmitFolder(const CompiledSource& model, const SourceTree& library) {
                        ? "src/kernels/portable/user_function.h"
                        : HeaderOf(kernel.name, library));
   }
+  for (const std::string& header : CheckedHeaders(model)) headers.insert(header);
   const std::vector<std::string> header_list(headers.begin(), headers.end());
   Files files = EmitRuntime(header_list, library);
   files.merge(EmitCMake(model, files));

@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include "compiler/emit.h"
+#include "compiler/emit_checks.h"
 #include "compiler/stack_need.h"
 #include "support/text.h"
 
@@ -54,7 +55,7 @@ midge_status {name}_reset({name}_instance* instance);
 /* The data is NULL before init has succeeded, or past the last index. */
 midge_tensor {name}_input(const {name}_instance* instance, size_t index);
 midge_tensor {name}_output(const {name}_instance* instance, size_t index);
-{user_functions}
+{checks}{user_functions}
 #ifdef __cplusplus
 }}
 #endif
@@ -149,16 +150,19 @@ std::string PortConstants(const std::string& prefix, const ModelFacts& facts) {
 std::string EmitHeader(const CompiledSource& model) {
   const std::string upper = UpperCase(model.name);
   const PlanHeader& plan = model.image.header;
-  return fmt::format(kHeader, fmt::arg("inits", Inits(model)), fmt::arg("mark", kGeneratedMark),
-                     fmt::arg("version", MIDGE_VERSION), fmt::arg("target", model.target),
-                     fmt::arg("name", model.name), fmt::arg("NAME", upper),
-                     fmt::arg("types", RuntimePath("include/midge/types.h")),
-                     fmt::arg("arena_bytes", model.image.ram_bytes()),
-                     fmt::arg("state_bytes", plan.state_bytes),
-                     fmt::arg("shared_bytes", plan.activation_bytes),
-                     fmt::arg("stack_bytes", StackNeed(model.image)),
-                     fmt::arg("constants", PortConstants(upper, model.facts)),
-                     fmt::arg("user_functions", UserFunctions(model)));
+  return fmt::format(
+      kHeader, fmt::arg("inits", Inits(model)), fmt::arg("mark", kGeneratedMark),
+      fmt::arg("version", MIDGE_VERSION), fmt::arg("target", model.target),
+      fmt::arg("name", model.name), fmt::arg("NAME", upper),
+      fmt::arg("types", RuntimePath(model.image.checked() ? "include/midge/damage.h"
+                                                          : "include/midge/types.h")),
+      fmt::arg("checks", CheckedDeclarations(model)),
+      fmt::arg("arena_bytes", model.image.ram_bytes()),
+      fmt::arg("state_bytes", model.image.lasting_bytes()),
+      fmt::arg("shared_bytes", plan.activation_bytes),
+      fmt::arg("stack_bytes", StackNeed(model.image) + CheckedStackBytes(model.image)),
+      fmt::arg("constants", PortConstants(upper, model.facts)),
+      fmt::arg("user_functions", UserFunctions(model)));
 }
 
 }  // namespace midge::host

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "compiler/emit.h"
+#include "compiler/emit_checks.h"
 #include "support/text.h"
 
 namespace midge::host {
@@ -88,25 +89,25 @@ extern "C" midge_tensor {name}_input(const {name}_instance* instance, size_t ind
 extern "C" midge_tensor {name}_output(const {name}_instance* instance, size_t index) {{
   return PortOf(StateOf(instance), true, index);
 }}
-
+{checks}
 }}  // namespace {name}_plan
 }}  // namespace {space}
 )";
 
 constexpr std::string_view kInits =
     R"(extern "C" midge_status {name}_init({name}_instance* instance, void* arena, size_t arena_size) {{
-  return Attach(StateOf(instance), kPlan.header, {name}_weights, {{arena, arena_size}});
+  return {attach}(StateOf(instance), kPlan.header, {name}_weights, {{arena, arena_size}});
 }}
 
 extern "C" midge_status {name}_init_once({name}_instance* instance, void* arena,
     size_t arena_size) {{
-  return AttachOnce(StateOf(instance), kPlan.header, {name}_weights, {{arena, arena_size}});
+  return {attach}Once(StateOf(instance), kPlan.header, {name}_weights, {{arena, arena_size}});
 }}
 
 extern "C" midge_status {name}_init_shared({name}_instance* instance,
     void* shared, size_t shared_size, void* state, size_t state_size) {{
   const Memory own = {{state, state_size}};
-  return Attach(StateOf(instance), kPlan.header, {name}_weights, {{shared, shared_size}}, &own);
+  return {attach}(StateOf(instance), kPlan.header, {name}_weights, {{shared, shared_size}}, &own);
 }}
 )";
 
@@ -159,6 +160,7 @@ class PlanText {
       AddStep(fmt::format("step{}", i), image.steps[i]);
     for (size_t i = 0; i < image.reset_steps.size(); ++i)
       AddStep(fmt::format("reset{}", i), image.reset_steps[i]);
+    AddMap();
     AddKernels();
   }
 
@@ -219,6 +221,12 @@ class PlanText {
                     step.node, Wrapped(operands, 8), Wrapped(params, 8)));
   }
 
+  void AddMap() {
+    std::vector<std::string> words;
+    for (const uint32_t word : model_.image.checks.map) words.push_back(WordText(word));
+    AddList("alignas(8) uint32_t", "map", words);
+  }
+
   void AddKernels() {
     std::vector<std::string> kernels;
     for (const ImageKernel& kernel : model_.image.kernels) {
@@ -248,14 +256,16 @@ std::string EmitPlan(const CompiledSource& model, const std::vector<std::string>
   for (const std::string& header : headers)
     includes += fmt::format("#include \"{}\"\n", RuntimePath(header));
   const PlanText plan(model);
-  const std::string inits = fmt::format(model.image.header.regions != 0 ? kInitWithRegions : kInits,
-                                        fmt::arg("name", model.name));
-  return fmt::format(kSource, fmt::arg("inits", inits), fmt::arg("mark", kGeneratedMark),
-                     fmt::arg("version", MIDGE_VERSION), fmt::arg("target", model.target),
-                     fmt::arg("name", model.name), fmt::arg("space", RuntimeNamespace()),
-                     fmt::arg("includes", includes), fmt::arg("thunks", plan.thunks),
-                     fmt::arg("members", plan.members), fmt::arg("values", plan.values),
-                     fmt::arg("plan_bytes", model.image.header.plan_bytes));
+  const std::string inits = fmt::format(
+      model.image.header.regions != 0 ? kInitWithRegions : kInits, fmt::arg("name", model.name),
+      fmt::arg("attach", model.image.checked() ? "AttachChecked" : "Attach"));
+  return fmt::format(
+      kSource, fmt::arg("inits", inits), fmt::arg("checks", CheckedDefinitions(model)),
+      fmt::arg("mark", kGeneratedMark), fmt::arg("version", MIDGE_VERSION),
+      fmt::arg("target", model.target), fmt::arg("name", model.name),
+      fmt::arg("space", RuntimeNamespace()), fmt::arg("includes", includes),
+      fmt::arg("thunks", plan.thunks), fmt::arg("members", plan.members),
+      fmt::arg("values", plan.values), fmt::arg("plan_bytes", model.image.header.plan_bytes));
 }
 
 std::string EmitWeights(const CompiledSource& model) {

@@ -24,8 +24,12 @@ namespace {name}_tflm {{
 inline midge_status Init(midge_interpreter* interpreter, void* arena, size_t size) {{
   {name}_instance instance = {{}};
   static_assert(sizeof *interpreter <= sizeof instance, "an instance holds an interpreter");
-  const midge_status status = {name}_init(&instance, arena, size);
+  const midge_status status = {name}_init_shared(&instance,
+      static_cast<char*>(arena) + {NAME}_STATE_BYTES, size - {NAME}_STATE_BYTES, arena, size);
   memcpy(interpreter, &instance, sizeof *interpreter);
+  // A checker would go on watching the instance. EnableChecks starts one for the copy.
+  interpreter->monitors_ = nullptr;
+  interpreter->runner_ = nullptr;
   return status;
 }}
 

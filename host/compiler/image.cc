@@ -177,7 +177,8 @@ std::vector<uint64_t> Image::Plan() const {
       append(step.params);
     }
   }
-  bytes.resize(header.kernels);
+  bytes.resize(header.kernels - BytesOf(checks.map));
+  append(checks.map);
   for (const ImageKernel& kernel : kernels) append(std::vector<KernelSlot>{{kernel.function}});
   std::vector<uint64_t> plan(bytes.size() / sizeof(uint64_t));
   std::memcpy(plan.data(), bytes.data(), bytes.size());

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "compiler/image_checks.h"
 #include "compiler/lowered.h"
 #include "ops/plan_layout.h"
 
@@ -23,10 +24,14 @@ struct ImageKernel {
   Kernel function;
 };
 
-// The plan is, in this order: header, ports, shapes, regions if any, steps, reset steps, kernels.
-// Every constant that a step reads is in `weights`, which is the model's space.
+// The plan is, in this order: header, ports, shapes, regions if any, steps, reset steps, the
+// map if it is checked, kernels. Every constant that a step reads is in `weights`, which is the
+// model's space.
 struct Image {
-  size_t ram_bytes() const { return size_t{header.state_bytes} + header.activation_bytes; }
+  bool checked() const { return checks.checker_bytes != 0; }
+  // What no other model may share.
+  size_t lasting_bytes() const { return size_t{checks.checker_bytes} + header.state_bytes; }
+  size_t ram_bytes() const { return lasting_bytes() + header.activation_bytes; }
   // As it lies in the host's memory.
   std::vector<uint64_t> Plan() const;
 
@@ -39,6 +44,7 @@ struct Image {
   std::vector<ImageKernel> kernels;
   std::string weights;
   std::vector<RecordedBuffer> buffers;
+  ImageChecks checks;
 };
 
 // `origins` gives the original node for each of the main graph's; it is empty if they are the same.

@@ -32,6 +32,7 @@ void DescribeImage(const Image& image, ModelFacts& facts) {
   facts.forms.clear();
   facts.arena_bytes = image.ram_bytes();
   facts.arena_parts = {image.header.activation_bytes, image.header.state_bytes};
+  facts.arena_parts.other = image.checks.checker_bytes;
 }
 
 }  // namespace midge::host

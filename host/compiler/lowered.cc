@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "compiler/internal_ops.h"
+#include "diagnose/checked/map_builder.h"
 #include "kernels/fixed_point.h"
 #include "runtime/interpreter.h"
 #include "support/failure.h"
@@ -24,14 +25,15 @@ Lowered::Lowered(std::string_view file, const LoweringOptions& options) : file_(
     midge_config config = {file_.data(),  file_.size(),  resolver.get(),
                            arena_.data(), arena_.size(), {}};
     config.options.max_loop_turns = options.max_loop_turns;
-    return Setup(interpreter_, config, settings);
+    return (options.checked ? SetupMapped : Setup)(interpreter_, config, settings);
   });
   if (status.code != MIDGE_OK) Fail("{}", Describe(interpreter_, status));
   interpreter_.resolver_ = {};
 }
 
 size_t Lowered::ram_bytes() const {
-  return size_t{PlanOf(interpreter_).state_bytes} + PlanOf(interpreter_).activation_bytes;
+  const midge_layout layout = midge_layout_of(&interpreter_);
+  return layout.state.bytes + layout.activations.bytes;
 }
 
 const Lowered::RecordedTensor* Lowered::FindTensor(int32_t index) const {

@@ -19,6 +19,7 @@ struct LoweringOptions {
   Settings settings;
   uint32_t max_loop_turns = 0;
   bool accept_custom = false;
+  bool checked = false;
 };
 
 class Lowered final : private Recorder {

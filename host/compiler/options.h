@@ -19,6 +19,8 @@ struct CompileOptions {
   bool accept_custom = false;
   // The sizes of further memories for the activations, fastest first.
   std::vector<size_t> regions = {};
+  // Carry a map for checked mode, and run no pass that removes a tensor.
+  bool checked = false;
 };
 
 // The values of --optimize.

@@ -40,7 +40,7 @@ Program LibrarySourcesFor(const std::vector<ListedForm>& forms, const SourceTree
 }
 
 // Defines program.h. Each call is a switch over the models, which with one model is a plain call.
-std::string CompiledDispatch(size_t count) {
+std::string CompiledDispatch(size_t count, bool checked) {
   std::string text = "#include \"target/firmware/program.h\"\n", members;
   for (size_t k = 0; k < count; ++k) {
     text += fmt::format("#include \"model{}.h\"\n", k);
@@ -66,6 +66,10 @@ std::string CompiledDispatch(size_t count) {
   define("midge_model Model() {", "model", "");
   define("midge_tensor Input(size_t index) {", "input", ", index");
   define("midge_tensor Output(size_t index) {", "output", ", index");
+  if (checked) {
+    define("midge_status FindUnwritten() {", "find_unwritten", "");
+    define("midge_damage Damage() {", "damage", "");
+  }
   return text + "}\n";
 }
 
@@ -84,6 +88,14 @@ Program InterpreterWith(const std::vector<ListedForm>& forms, SourceTree& source
 
 Program InterpreterWithAllOperators(SourceTree& sources) {
   return WithResolver(sources.List("src/", ".cc"), "return midge_all_ops();", sources);
+}
+
+Program WithChecksOf(const PreparedModel& model, Program interpreter) {
+  if (model.options().checked) {
+    interpreter.insert(interpreter.end(), {"host/target/firmware/checked_program.cc",
+                                           "src/diagnose/checked/checked_api.cc"});
+  }
+  return interpreter;
 }
 
 Program CompiledModels(const Platform& platform, const std::vector<const PreparedModel*>& models,
@@ -107,7 +119,8 @@ Program CompiledModels(const Platform& platform, const std::vector<const Prepare
     all += fmt::format("#include \"{0}.cc.inc\"\n#include \"{0}_weights.cc.inc\"\n", name);
   }
   sources.Add("generated/models.cc", all);
-  sources.Add("generated/program.cc", CompiledDispatch(models.size()));
+  sources.Add("generated/program.cc",
+              CompiledDispatch(models.size(), models[0]->options().checked));
   Program program(runtime.begin(), runtime.end());
   program.insert(program.end(), {"generated/models.cc", "generated/program.cc"});
   return program;
@@ -115,7 +128,7 @@ Program CompiledModels(const Platform& platform, const std::vector<const Prepare
 
 Program ProgramFor(const Platform& platform, const PreparedModel& model, SourceTree& sources) {
   return model.image() ? CompiledModels(platform, {&model}, sources)
-                       : InterpreterWith(model.facts().forms, sources);
+                       : WithChecksOf(model, InterpreterWith(model.facts().forms, sources));
 }
 
 void RequireRoomOnBoard(const Platform& platform, const PreparedModel& model) {

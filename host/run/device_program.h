@@ -23,6 +23,9 @@ using Program = std::vector<std::string>;
 Program InterpreterWith(const std::vector<ListedForm>& forms, SourceTree& sources);
 Program InterpreterWithAllOperators(SourceTree& sources);
 
+// An interpreter's program, checked if the model is.
+Program WithChecksOf(const PreparedModel& model, Program interpreter);
+
 // The sources that `midge compile` writes for each model. Where there are several, a set-up takes
 // the one whose number its configuration's "model" holds.
 Program CompiledModels(const Platform& platform, const std::vector<const PreparedModel*>& models,

@@ -53,11 +53,12 @@ class Session {
   std::string NextOutputs(const Job& job) {
     const size_t output_bytes = TotalBytes(job.model->facts().outputs);
     std::string outputs;
-    job.model->Require(TakeStatus());
+    RequireGoodStatus(job);
     for (size_t step = 0; step < job.feed->steps; ++step) {
-      job.model->Require(TakeStatus());
+      RequireGoodStatus(job);
       outputs += Take(output_bytes);
     }
+    if (job.model->options().checked && job.feed->steps != 0) RequireGoodStatus(job);
     Take(1);
     return outputs;
   }
@@ -72,10 +73,17 @@ class Session {
     return std::string_view(results_).substr(position_ - bytes, bytes);
   }
 
-  midge_status TakeStatus() {
-    midge_status status;
-    std::memcpy(&status, Take(sizeof status).data(), sizeof status);
-    return status;
+  template <typename T>
+  T TakeValue() {
+    T value;
+    std::memcpy(&value, Take(sizeof value).data(), sizeof value);
+    return value;
+  }
+
+  void RequireGoodStatus(const Job& job) {
+    const auto status = TakeValue<midge_status>();
+    if (status.code == MIDGE_MEMORY_DAMAGED) job.model->Report(TakeValue<midge_damage>());
+    job.model->Require(status);
   }
 
   const Platform& platform_;
@@ -125,9 +133,10 @@ std::vector<JobResult> RunBatchOnDevice(const Platform& platform, const DeviceOp
   }
 
   CrossBuild build(platform, options.compiler_flags);
-  const std::string elf =
-      LinkRunner(build, compiled.empty() ? InterpreterWithAllOperators(build.sources())
-                                         : CompiledModels(platform, compiled, build.sources()));
+  const std::string elf = LinkRunner(
+      build, compiled.empty()
+                 ? WithChecksOf(*jobs.at(0).model, InterpreterWithAllOperators(build.sources()))
+                 : CompiledModels(platform, compiled, build.sources()));
 
   std::vector<JobResult> results;
   while (results.size() < jobs.size()) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <chrono>
 
+#include "midge/checked.h"
 #include "target/firmware/sample_input.h"
 
 namespace midge::host {
@@ -60,6 +61,11 @@ std::string RunOnHost(PreparedModel& model, const Feed& feed) {
       const midge_tensor output = midge_output(interpreter, k);
       outputs.append(static_cast<const char*>(output.data), output.bytes);
     }
+  }
+  // It starts from a reset, where the last inputs may be out of range, so only damage counts.
+  if (model.options().checked && feed.steps != 0) {
+    const midge_status status = midge_find_unwritten(interpreter);
+    if (status.code == MIDGE_MEMORY_DAMAGED) model.Require(status);
   }
   return outputs;
 }

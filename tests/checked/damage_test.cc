@@ -208,6 +208,8 @@ TEST_F(Checked, ARuinedPlanIsNotFollowed) {
   const midge_span plan = midge_layout_of(&interpreter).plan;
   EXPECT_THAT(ReportOf([=](const Reach&) { Scribble(plan.start, 0, plan.bytes); }),
               StartsWith("node 2 (custom \"MyOp\") changed the plan."));
+  EXPECT_EQ(midge_reset(&interpreter).code, MIDGE_MEMORY_DAMAGED);
+  EXPECT_EQ(midge_find_unwritten(&interpreter).code, MIDGE_MEMORY_DAMAGED);
 }
 
 TEST_F(Checked, ChangedWeights) {

@@ -10,7 +10,8 @@ midge_interpreter interpreter;
 
 }  // namespace
 
-midge_status SetUp(midge_config& config) {
+// checked_program.cc replaces it.
+__attribute__((weak)) midge_status SetUp(midge_config& config) {
   config.resolver = LinkedOperators();
   return midge_setup(&interpreter, &config);
 }

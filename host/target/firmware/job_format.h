@@ -3,6 +3,7 @@
 // The host writes kJobsFile: for each job a JobHeader, the model, and for each step its inputs.
 // The firmware writes kResultsFile: for each job the midge_status of its set-up, for each step a
 // midge_status and the outputs, and one zero byte. It exits at the first status that is not good.
+// A checked job sends one more status after its steps, and a midge_damage after any that needs it.
 #pragma once
 
 #include <stdint.h>

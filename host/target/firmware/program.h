@@ -2,6 +2,7 @@
 // definitions of these functions; midge/midge.h describes the calls that they mirror.
 #pragma once
 
+#include "midge/damage.h"
 #include "midge/midge.h"
 
 namespace program {
@@ -15,5 +16,9 @@ midge_model Model();
 // The data is null past the last one.
 midge_tensor Input(size_t index);
 midge_tensor Output(size_t index);
+
+// Only a checked program defines these.
+__attribute__((weak)) midge_status FindUnwritten();
+__attribute__((weak)) midge_damage Damage();
 
 }  // namespace program

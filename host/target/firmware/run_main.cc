@@ -32,6 +32,10 @@ struct Channel {
   }
   void SendStatus(const midge_status& status) const {
     Send(&status, sizeof status);
+    if (status.code == MIDGE_MEMORY_DAMAGED) {
+      const midge_damage damage = program::Damage();
+      Send(&damage, sizeof damage);
+    }
     if (status.code != MIDGE_OK) board::Exit(0);
   }
 
@@ -84,6 +88,10 @@ void RunJob(const Channel& channel, const midge::JobHeader& job) {
   memset(arena, static_cast<int>(job.arena_fill), job.arena_bytes);
   channel.SendStatus(program::SetUp(config));
   for (uint32_t step = 0; step < job.steps; ++step) RunStep(channel, job.stack_limit);
+  if (program::FindUnwritten != nullptr && job.steps != 0) {
+    const midge_status status = program::FindUnwritten();
+    channel.SendStatus(status.code == MIDGE_MEMORY_DAMAGED ? status : midge_status{});
+  }
 
   Require(IsGuard(arena - kGuardBytes), "something wrote before the start of the arena");
   Require(IsGuard(arena + job.arena_bytes), "something wrote past the end of the arena");

@@ -127,6 +127,11 @@ void Checker::Notify(midge_monitor* monitor, midge_event* event) {
   if (event->moment == MIDGE_RUN_ENDS && listener != nullptr && listener->end != nullptr) {
     listener->end(self.listening_.context, event->status);
   }
+  // No later call may follow a damaged plan, so they all fail as after a failed set-up.
+  if (event->moment == MIDGE_RUN_ENDS && self.plan_is_damaged_) {
+    self.interpreter_->failure_ = event->status;
+    self.interpreter_->spaces_[kActivationSpace] = nullptr;
+  }
 }
 
 void Checker::Handle(const midge_event& event) {
@@ -139,14 +144,18 @@ void Checker::Handle(const midge_event& event) {
       SetPoison(true);
       break;
     case MIDGE_STEP_ENDS:
+      JudgeStep();
+      in_step_ = false;
+      break;
     case MIDGE_RUN_PAUSES:
-      if (!in_step_) break;
-      SetPoison(false);
-      Verify(Suspect::kStep, weight_checks_ == MIDGE_WEIGHTS_EACH_STEP);
-      in_step_ = event.moment == MIDGE_RUN_PAUSES;
+      if (in_step_) JudgeStep();
+      if (!stopped_)
+        ForEachBuffer([](const Mapped& /*record*/, Watch& watch) { watch.flags |= Watch::kHeld; });
       break;
     case MIDGE_RUN_RESUMES:
-      if (Verify(Suspect::kApplication, false) && in_step_) SetPoison(true);
+      if (!Verify(Suspect::kApplication, false)) break;
+      ForEachBuffer([](const Mapped& /*record*/, Watch& watch) { watch.flags &= ~Watch::kHeld; });
+      if (in_step_) SetPoison(true);
       break;
     case MIDGE_RUN_ENDS:
       EndRun(event.status.code == MIDGE_OK);
@@ -217,6 +226,11 @@ void Checker::Admit(const Step& step, const Mapped& record, Watch& watch) const 
   watch.flags = (watch.flags & Watch::kWritten) | Watch::kSummed |
                 (HasGuards(record) ? Watch::kGuarded : 0U) | (used ? Watch::kUsed : 0U) |
                 (writable ? Watch::kWritable : 0U) | (produced ? Watch::kWritten : 0U);
+}
+
+void Checker::JudgeStep() {
+  SetPoison(false);
+  Verify(Suspect::kStep, weight_checks_ == MIDGE_WEIGHTS_EACH_STEP);
 }
 
 void Checker::EndRun(bool completed) {

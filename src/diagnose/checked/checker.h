@@ -12,15 +12,16 @@ namespace midge {
 
 // What the checker knows of one record of the map.
 struct Watch {
-  enum Flag : uint32_t {
-    kGuarded = 1,
-    kSummed = 2,
-    kUsed = 4,      // By the running step.
-    kWritable = 8,  // By whatever runs now.
-    kWritten = 16,  // By the running node, and not yet told to the listener.
-  };
+  static constexpr uint32_t kGuarded = 1;
+  static constexpr uint32_t kSummed = 2;
+  static constexpr uint32_t kUsed = 4;      // By the running step.
+  static constexpr uint32_t kWritable = 8;  // By whatever runs now.
+  static constexpr uint32_t kWritten =
+      16;                                // By the running node, and not yet told to the listener.
+  static constexpr uint32_t kHeld = 32;  // The run is paused, so nothing may write it.
 
   [[nodiscard]] bool has(uint32_t flag) const { return (flags & flag) != 0; }
+  [[nodiscard]] bool writable() const { return (flags & (kWritable | kHeld)) == kWritable; }
 
   uint32_t flags;
   uint32_t sum;
@@ -90,7 +91,7 @@ class Checker {
     if (Checker* checker = Of(interpreter)) {
       change(*checker);
     } else {
-      status.code = MIDGE_MISUSE;
+      status = StatusOf(InvokeReason::kNotChecked);
     }
     Leave(interpreter.entry_);
     return status;
@@ -130,6 +131,7 @@ class Checker {
   void BeginRun();
   void BeginStep(const midge_step& seen);
   void Admit(const Step& step, const Mapped& record, Watch& watch) const;
+  void JudgeStep();
   void EndRun(bool completed);
   void GuardState();
   void Rest();
@@ -145,7 +147,7 @@ class Checker {
   bool VerifyPorts();
   bool VerifyWeights(Suspect suspect);
   bool Blame(Suspect suspect, midge_damage_kind kind, const midge_buffer& buffer);
-  bool BlameBuffers(Suspect suspect, bool plan_intact);
+  bool BlameBuffers(Suspect suspect);
   void MeasureBreach(const Mapped& record, bool past);
   [[nodiscard]] bool Changed(const Mapped& record, const Watch& watch) const;
   [[nodiscard]] midge_step NextReader(const Mapped& record) const;

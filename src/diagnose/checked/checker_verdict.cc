@@ -36,7 +36,7 @@ midge_buffer PortBuffer(const midge_interpreter& interpreter, uint32_t port) {
 // step writes, right at that buffer's edge, and went up.
 uint32_t Likelihood(const Watch& watch, Breach breach, bool past) {
   if (breach.nearest == 0) return 0;
-  return 1 + (breach.nearest <= kEdge ? 8U : 0U) + (watch.has(Watch::kWritable) ? 4U : 0U) +
+  return 1 + (breach.nearest <= kEdge ? 8U : 0U) + (watch.writable() ? 4U : 0U) +
          (watch.has(Watch::kUsed) ? 2U : 0U) + (past ? 1U : 0U);
 }
 
@@ -89,26 +89,27 @@ uint32_t Checker::ShapeSum(uint32_t port) const {
 }
 
 bool Checker::Changed(const Mapped& record, const Watch& watch) const {
-  return watch.has(Watch::kSummed) && !watch.has(Watch::kWritable) &&
+  return watch.has(Watch::kSummed) && !watch.writable() &&
          Checksum(MemoryOf(record).data, record.bytes) != watch.sum;
 }
 
 bool Checker::Verify(Suspect suspect, bool weights_too) {
-  const bool plan_intact = Checksum(plan_, plan_bytes_) == plan_sum_;
+  plan_is_damaged_ = Checksum(plan_, plan_bytes_) != plan_sum_;
   bool buffers_intact = true;
-  if (plan_intact || MapSum() == map_sum_) {
+  if (!plan_is_damaged_ || MapSum() == map_sum_) {
     ForEachBuffer([&](const Mapped& record, Watch& watch) MIDGE_INLINE_LAMBDA {
       if (watch.flags == 0) return;
       const Guarded memory = MemoryOf(record);
-      if (watch.has(Watch::kWritable)) watch.sum = Checksum(memory.data, memory.bytes);
+      if (watch.writable()) watch.sum = Checksum(memory.data, memory.bytes);
       if ((watch.has(Watch::kGuarded) && !GuardsAreIntact(memory)) || Changed(record, watch)) {
         buffers_intact = false;
       }
     });
   }
-  if (!buffers_intact) return BlameBuffers(suspect, plan_intact);
-  if (!plan_intact)
+  if (!buffers_intact && !BlameBuffers(suspect)) return false;
+  if (plan_is_damaged_) {
     return Blame(suspect, MIDGE_CHANGED, BufferOfKind(MIDGE_PLAN_BUFFER, plan_bytes_));
+  }
   return !weights_too || VerifyWeights(suspect);
 }
 
@@ -141,7 +142,7 @@ bool Checker::Blame(Suspect suspect, midge_damage_kind kind, const midge_buffer&
   return false;
 }
 
-bool Checker::BlameBuffers(Suspect suspect, bool plan_intact) {
+bool Checker::BlameBuffers(Suspect suspect) {
   const Mapped* changed = nullptr;
   const Mapped* breached = nullptr;
   bool breached_past = false;
@@ -161,14 +162,13 @@ bool Checker::BlameBuffers(Suspect suspect, bool plan_intact) {
     }
   });
 
-  plan_is_damaged_ = !plan_intact;
   if (breached == nullptr) {
     // An interrupt may have put the bytes back since the first look.
     return changed == nullptr || Blame(suspect, MIDGE_CHANGED, Describe(*changed));
   }
   Blame(suspect, breached_past ? MIDGE_WROTE_PAST : MIDGE_WROTE_BEFORE, Describe(*breached));
   MeasureBreach(*breached, breached_past);
-  if (damage_.at_least && damage_.victim.kind == MIDGE_NO_BUFFER && !plan_intact) {
+  if (damage_.at_least && damage_.victim.kind == MIDGE_NO_BUFFER && plan_is_damaged_) {
     damage_.victim = BufferOfKind(MIDGE_PLAN_BUFFER, plan_bytes_);
   }
   return false;
@@ -201,7 +201,7 @@ void Checker::MeasureBreach(const Mapped& record, bool past) {
   damage_.at_least = facing.nearest <= kEdge;
   // A buffer that the step may write has no checksum to tell by.
   if (Changed(*neighbour, *neighbours_watch) ||
-      (damage_.at_least && neighbours_watch->has(Watch::kWritable))) {
+      (damage_.at_least && neighbours_watch->writable())) {
     damage_.victim = Describe(*neighbour);
   }
 }

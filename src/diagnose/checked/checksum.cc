@@ -55,7 +55,11 @@ uint32_t Checksum(const void* data, uint32_t bytes, uint32_t sum) {
   bytes %= kVectorBlockBytes;
 #endif
   const auto mix_four = [](uint32_t before, const Word* four) MIDGE_INLINE_LAMBDA {
-    const uint32_t a = four[0], b = four[1], c = four[2], d = four[3];
+    uint32_t a = four[0], b = four[1], c = four[2], d = four[3];
+#if defined(__GNUC__)
+    // Keeps the loads in a row, where all but the first take one cycle.
+    __asm__("" : "+r"(a), "+r"(b), "+r"(c), "+r"(d));
+#endif
     return Mix(Mix(Mix(Mix(before, a), b), c), d);
   };
   for (const Word* end = words + bytes / 64 * 16; words != end; words += 16) {

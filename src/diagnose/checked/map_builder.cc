@@ -203,11 +203,16 @@ void MapBuilder::FindLifetimes(Lowering& lowering) const {
   }
 }
 
+midge_status SetupMapped(midge_interpreter& interpreter, const midge_config& config,
+                         const Settings& settings) {
+  return MapBuilder().Setup(interpreter, config, settings);
+}
+
 midge_status SetupChecked(midge_interpreter& interpreter, const midge_config& config,
                           const Settings& settings) {
   if (!TryEnter(interpreter.entry_)) return StatusOf(InvokeReason::kBusy);
   return Checker::SetUpAndLeave(interpreter, false, [&](midge_interpreter& made) {
-    return MapBuilder().Setup(made, config, settings);
+    return SetupMapped(made, config, settings);
   });
 }
 

@@ -45,6 +45,10 @@ class MapBuilder : public Extension {
   bool keep_inputs_ = false;
 };
 
+// MapBuilder::Setup, for code that is built with RTTI.
+midge_status SetupMapped(midge_interpreter& interpreter, const midge_config& config,
+                         const Settings& settings);
+
 // midge_setup_checked, with settings.
 midge_status SetupChecked(midge_interpreter& interpreter, const midge_config& config,
                           const Settings& settings);
