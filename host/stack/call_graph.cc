@@ -16,8 +16,8 @@ constexpr size_t kMostNodes = 1'000'000;
 }  // namespace
 
 bool CallGraph::Context::operator<(const Context& other) const {
-  return std::tie(scope, pointer_types, arguments, callbacks, calls_under_way) <
-         std::tie(other.scope, other.pointer_types, other.arguments, other.callbacks,
+  return std::tie(scope, resets, pointer_types, arguments, callbacks, calls_under_way) <
+         std::tie(other.scope, other.resets, other.pointer_types, other.arguments, other.callbacks,
                   other.calls_under_way);
 }
 
@@ -132,6 +132,7 @@ void CallGraph::AddCall(CallNode& node, const Context& context, uint32_t address
 
   Context passed = context;
   passed.arguments.clear();
+  passed.resets |= caller != nullptr && ResetsState(*caller);
   const Convention& convention = firmware_.is_arm() ? kArmConvention : kRiscVConvention;
   for (uint32_t i = 0; i < call.arguments.size(); ++i) {
     if (auto functions = Known(call.arguments[i], context, true)) {
@@ -143,13 +144,18 @@ void CallGraph::AddCall(CallNode& node, const Context& context, uint32_t address
     const auto function = firmware_.functions().find(entry);
     const bool named = function != firmware_.functions().end();
     if (named && caller != nullptr && IsRuledOut(*caller, function->second, paths_)) continue;
-    if (targets->callbacks.count(entry) != 0 && !inner.callbacks.insert(entry).second) continue;
+    if (targets->callbacks.count(entry) != 0) {
+      if (!inner.callbacks.insert(entry).second) continue;
+      inner.scope = 0;
+      inner.resets = false;
+    }
     if (named && !direct) {
       const bool begins_scope = IsKernel(function->second) || IsPrepare(function->second);
       const std::string& type = function->second.name().parameters;
       if (targets->by_scope) {
         if (entry == context.scope || !inner.pointer_types.insert(type).second) continue;
       } else if (begins_scope) {
+        if (inner.resets && !FillsState(function->second)) continue;
         inner.scope = entry;
         inner.pointer_types.clear();
       }

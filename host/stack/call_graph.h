@@ -36,6 +36,7 @@ class CallGraph {
     bool operator<(const Context& other) const;
 
     uint32_t scope = 0;
+    bool resets = false;
     std::set<std::string> pointer_types;      // The parameter lists entered in this scope.
     std::map<uint32_t, Functions> arguments;  // The registers that are known to hold functions.
     Functions callbacks;  // Those under way. None is taken to be entered inside itself.

@@ -67,10 +67,17 @@ Instruction::Predicate PredicateOf(const Firmware& firmware, const Line& line) {
   return Instruction::kAlways;
 }
 
+bool ShiftsBack(const Line& down, const Line* up) {
+  if (down.mnemonic != "lsrs" || up == nullptr || up->mnemonic != "lsls") return false;
+  const std::vector<std::string_view> first = OperandsIn(down.operands);
+  return first.size() == 3 && OperandsIn(up->operands) == std::vector{first[0], first[0], first[2]};
+}
+
 class Decoder {
  public:
   Decoder(const Firmware& firmware, const Line& line)
-      : line_(line),
+      : firmware_(firmware),
+        line_(line),
         name_(line.mnemonic.substr(0, line.mnemonic.find('.'))),
         operands_(OperandsIn(line.operands)) {
     out_.predicate = PredicateOf(firmware, line);
@@ -235,6 +242,17 @@ class Decoder {
       out_.Do(Effect::kSubtract, reg, Number(Starts({"mvn"}) ? ~0U : 0), Source(Text(1), Text(2)));
       return true;
     }
+    if (Is({"bfc"}) && Text(1) == "#0") {
+      out_.Do(Effect::kAnd, reg, Register(reg), Number(~0U << (Source(Text(2)).number & 31)));
+      return true;
+    }
+    // Thumb-1 aligns an address with a shift down and a shift up.
+    if (Is({"lsrs"}) && ShiftsBack(line_, firmware_.LineAt(line_.address + 2))) {
+      out_.Do(Effect::kAnd, reg, Source(Text(1)), Number(~0U << (Source(Text(2)).number & 31)));
+      return true;
+    }
+    const Line* previous = firmware_.LineAt(line_.address - 2);
+    if (previous != nullptr && ShiftsBack(*previous, &line_)) return true;
     if (Is({"mla"})) {
       out_.Do(Effect::kForget, kScratch, Source(Text(1)), Source(Text(2)));
       out_.Do(Effect::kAdd, reg, Register(kScratch), Source(Text(3)));
@@ -289,6 +307,7 @@ class Decoder {
     }
   }
 
+  const Firmware& firmware_;
   const Line& line_;
   std::string_view name_;
   std::vector<std::string_view> operands_;

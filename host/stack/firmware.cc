@@ -35,6 +35,22 @@ void Add(std::map<uint32_t, Symbol>& symbols, uint32_t start, uint32_t bytes, st
   symbol.names.insert(weak ? symbol.names.end() : symbol.names.begin(), Name(name));
 }
 
+// RISC-V's objdump leaves CSR instructions undecoded where the file's attributes lack Zicsr, as
+// they do if only inline assembly uses it. Each can write its destination register and no other.
+void NameSystemInstruction(Line& line, uint32_t word) {
+  constexpr uint32_t kSystem = 0x73, kFence = 0x0F;
+  static const std::vector<std::string> registers = [] {
+    std::vector<std::string> names;
+    for (int reg = 0; reg < 32; ++reg) names.push_back(fmt::format("x{}", reg));
+    return names;
+  }();
+  const uint32_t opcode = word & 0x7F, function = word >> 12 & 7;
+  if (!IsOneOf(line.mnemonic, {".4byte", ".insn"})) return;
+  if (opcode != kFence && (opcode != kSystem || function == 0)) return;
+  line.mnemonic = "csr";
+  line.operands = registers[word >> 7 & 31];
+}
+
 }  // namespace
 
 bool Symbol::Matches(const std::string& pattern) const {
@@ -174,6 +190,7 @@ void Firmware::ReadLines() {
     if (!address || digits < 2) continue;
     const std::string_view mnemonic = TakeUntil(row, '\t');
     lines_.push_back({*address, digits / 2, mnemonic, row});
+    if (!arm_) NameSystemInstruction(lines_.back(), NumberIn(code, 16).value_or(0));
   }
   const auto before = [](const Line& a, const Line& b) { return a.address < b.address; };
   if (!std::is_sorted(lines_.begin(), lines_.end(), before)) {

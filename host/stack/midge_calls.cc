@@ -1,6 +1,7 @@
 #include "stack/midge_calls.h"
 
 #include "runtime/resolver.h"
+#include "stack/scan.h"
 
 namespace midge::host::stack {
 namespace {
@@ -23,6 +24,8 @@ std::vector<Rule> RuntimeRules() {
   return {
       {{"midge::Scope::LowerNodes"}, {kPrepare}},
       {{"midge::Scope::OpenNode"}, {"midge::*::Resolve"}},
+      {{"midge::Lowering::New*", "midge::Lowering::Forgive"}, {"midge::*::BeforeMemory"}},
+      {{"midge::Scope::Define", "midge::Scope::Admit", "midge::Scope::ReadResult"}, {"midge::*::OnTensor"}},
       {{"midge::Lowering::Finish"}, {"midge::*::PlanActivations"}},
       {{"midge::Sharer::*", "midge::PlanRegions"}, {"midge::*(midge::Buffers)"}},
       {{"midge::Lowering::Evaluate"}, {kKernel}, Rule::kInScope},
@@ -30,7 +33,7 @@ std::vector<Rule> RuntimeRules() {
       {plain_loops + monitored_loops, {kKernel}},
       {plain_loops, {"midge::RunMonitored"}},
       {monitored_loops + Patterns{"midge::InvokeObserved"}, {"*(void*, midge_step const*)"}, Rule::kCallbacks},
-      {{"midge::Tell"}, {"*(midge_monitor*, midge_event*)"}, Rule::kCallbacks},
+      {{"midge::Tell", "midge::AttachMonitor"}, {"*(midge_monitor*, midge_event*)"}, Rule::kCallbacks},
   };
 }
 
@@ -38,6 +41,12 @@ std::vector<Rule> DiagnosticRules() {
   return {
       {{"midge_crash_print", "midge_stack_print", "midge_log_drain", "midge::log_ring::*Send*"},
        {"*(void*, char const*)"}, Rule::kCallbacks},
+      {{"midge::DumpPrinter::*", "midge::Line::*", "midge::Begin", "midge::OnTensor", "midge::End", "midge::Trace", "midge_dump"},
+       {"*(void*, char const*)"}, Rule::kCallbacks},
+      {{"midge::Walker::*", "midge::VisitModelLines"}, {"*(void*, midge::DumpLine const&)"}},
+      {{"midge::MapBuilder::PlanActivations"}, {"midge::*::Place(midge::Lowering&)"}},
+      {{"midge::Checker::*"}, {"midge::Begin", "midge::OnTensor", "midge::End", "midge::tflm::Inspect"}},
+      {{"midge::FindUnwritten", "midge_find_unwritten"}, {"midge::Reset", "midge::tflm::*(midge_interpreter&)"}},
       {{"midge_log_write", "midge::log_ring::LogMoment", "midge::service::Ticks", "midge::service::Take"}, {"*()"}, Rule::kCallbacks},
   };
 }
@@ -69,7 +78,7 @@ std::vector<Rule> TflmRules() {
   return {
       {{"midge::tflm::Say"}, {"midge::tflm::SayNow"}},
       {{"midge::tflm::SayOf"}, {"midge::tflm::SayNowOf"}},
-      {{"midge::tflm::Explain", "midge::tflm::LoadCompiled"}, {"midge::tflm::Explain"}},
+      {{"midge::tflm::Explain", "midge::tflm::LoadCompiled"}, {"midge::tflm::Explain", "midge_describe_damage"}},
       {{"midge::tflm::CustomNodes::ReportError"}, {"midge::tflm::PrintList"}},
       {{"midge::tflm::Print", "midge::tflm::PrintList"}, {"*::Report(char const*, *)"}},
       {{"MidgeDebugLogText"}, {"*(char const*)"}, Rule::kCallbacks},
@@ -81,11 +90,20 @@ std::vector<Rule> TflmRules() {
       {{"tflite::ResetState", "tflite::MicroInterpreter::Reset*Variable*", "midge::tflm::CustomNodes::InvokeSubgraph"}, {kKernel}},
       {{"midge::tflm::Events::*", "midge::tflm::InvokeProfiled*"}, {"*::BeginEvent", "*::EndEvent"}},
       {loading + listing + Patterns{"midge::tflm::FindRegistration"}, {"*::FindVersion", "*::custom_support", "*::history"}},
+      {{"tflite::MicroMutableOpResolver::FindOp", "tflite::AllOpsResolver::FindOp"},
+       {"tflite::MicroMutableOpResolver::FindVersion", "tflite::AllOpsResolver::FindVersion"}},
+      {{"tflite::MicroContext::*", "tflite::micro::Get*", "tflite::micro::Create*", "tflite::Calculate*"}, ContextFunctions()},
       {{"tflite::MicroOpResolver::FindVersion"}, {"*::FindOp"}},
       {listing, {"midge::tflm::Lister::*(midge::MissingOperator const&, *)"}},
+      {{"midge::tflm::LoadModel"}, {"midge::tflm::SetUp"}},
+      {{"midge::tflm::Loader::PlanActivations"}, {"midge::MapBuilder::LeaveFirstGuard"}},
+      {{"midge::tflm::CheckedLoader::Resolve"}, {"midge::tflm::Loader::Resolve"}},
+      {{"midge::tflm::CheckedLoader::Place"}, {"midge::tflm::Loader::PlanActivations"}},
+      {{"midge::tflm::Settle"}, {"midge::tflm::Start"}},
+      {{"midge::tflm::CustomNodes::AllocatePersistentBuffer"}, {"midge::tflm::Guard"}},
       {{"midge::tflm::Loader::Prepare"}, {"*::FindOp"}},
       {{"midge::tflm::Loader::Place"}, {"*(midge::tflm::Session&, midge::tflm::Placement&)"}},
-      {{"midge::tflm::Loader::PlanActivations"}, {"*lambda*(midge::tflm::Session&, midge::Lowering&)", "*Regions(midge::tflm::Session&, midge::Lowering&)"}},
+      {{"midge::tflm::Loader::PlanActivations"}, {"*::PlanInRegions"}},
       {{"midge::tflm::Loader::Finish"}, {"midge::tflm::WarnOfVersions"}},
       {{"midge::tflm::Loader::PrepareUnusual"}, {"midge::tflm::CustomNodes::Start"}},
       {{"midge::tflm::CustomNodes::Start", "midge::tflm::CustomNodes::InitAndPrepare"},
@@ -101,6 +119,18 @@ std::vector<Rule> TflmRules() {
 
 }  // namespace
 
+std::vector<const char*> ContextFunctions() {
+  return {"midge::tflm::Connect::*",
+          "midge::tflm::CustomNodes::Allocate*",
+          "midge::tflm::CustomNodes::Request*",
+          "midge::tflm::CustomNodes::Get*",
+          "midge::tflm::CustomNodes::Num*",
+          "midge::tflm::CustomNodes::ReportError",
+          "midge::tflm::CustomNodes::InvokeSubgraph",
+          "midge::tflm::CustomNodes::external_context",
+          "midge::tflm::CustomNodes::graph"};
+}
+
 const std::vector<PointerRule>& PointerRules() {
   static const std::vector<Rule> all = [] {
     std::vector<Rule> rules;
@@ -115,12 +145,23 @@ const std::vector<PointerRule>& PointerRules() {
 bool IsKernel(const Symbol& function) { return function.name().parameters == "(midge::Call&)"; }
 bool IsPrepare(const Symbol& function) { return function.name().parameters == "(midge::Node&)"; }
 
+bool ResetsState(const Symbol& function) {
+  return IsOneOf(function.name().bare,
+                 {"midge::Reset", "midge::ResetAndLeave", "tflite::ResetState"});
+}
+
+bool FillsState(const Symbol& kernel) { return kernel.Matches("midge::portable::Fill"); }
+
 bool KeepsToItsScope(const Symbol& function) {
   return function.name().IsMidges() &&
-         !function.MatchesAny({"midge::tflm::*", "midge::service::*"});
+         !function.MatchesAny({"midge::tflm::*", "midge::service::*", "midge::Lowering::*",
+                               "midge::Scope::*", "midge::Node::*", "midge::Flow::*",
+                               "midge::MapBuilder::*"});
 }
 
 std::optional<uint32_t> CallLimit(const Symbol& function, const SetUpPaths& paths) {
+  // An operator for TFLM may have subgraphs too, and is itself prepared at the deepest level.
+  if (function.name().bare == "midge::tflm::CustomNodes::Lower") return kMaxNesting + 1;
   if (function.name().bare != "midge::Flow::Inline") return std::nullopt;
   return paths.nests ? kMaxNesting : 0;
 }

@@ -28,9 +28,16 @@ struct PointerRule {
 // callers may be inlined into.
 const std::vector<PointerRule>& PointerRules();
 
+// What an operator that was written for TFLM can reach through its context.
+std::vector<const char*> ContextFunctions();
+
 // A kernel or a prepare function begins a scope.
 bool IsKernel(const Symbol& function);
 bool IsPrepare(const Symbol& function);
+
+// Below these functions, the only steps that run are those that fill state.
+bool ResetsState(const Symbol& function);
+bool FillsState(const Symbol& kernel);
 
 // Such code calls only pointers that were taken in its scope, and never one type of pointer from
 // inside another of that type.

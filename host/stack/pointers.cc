@@ -11,6 +11,8 @@ namespace {
 
 // As a hint's caller, it stands for wherever Midge calls the application back.
 constexpr std::string_view kAnyCallbackSite = "midge";
+// As a hint's callee.
+constexpr std::string_view kAnyContextFunction = "TfLiteContext";
 
 }  // namespace
 
@@ -39,7 +41,14 @@ Pointers::Pointers(Routines& routines, const StackHints& hints, Functions handle
       constructors_(Constructors()),
       ports_(PortFunctions()) {
   for (const auto& [caller, callee] : hints.calls) {
-    const Functions callees = callee.empty() ? Functions() : FunctionsNamed(firmware_, callee);
+    Functions callees;
+    if (callee == kAnyContextFunction) {
+      for (const uint32_t start : Taken()) {
+        if (firmware_.functions().at(start).MatchesAny(ContextFunctions())) callees.insert(start);
+      }
+    } else if (!callee.empty()) {
+      callees = FunctionsNamed(firmware_, callee);
+    }
     if (caller == kAnyCallbackSite) {
       if (!callbacks_) callbacks_.emplace();
       callbacks_->insert(callees.begin(), callees.end());
@@ -200,6 +209,7 @@ void Pointers::AddByRule(const PointerRule& rule, const Symbol& caller, uint32_t
     if (function.MatchesAny(rule.callees) && (!calls_back || MayBeCallback(function)))
       found.insert(start);
   }
+  // No function of Midge's calls itself through a pointer.
   found.erase(caller.start);
   if (calls_back) targets.callbacks.insert(found.begin(), found.end());
   targets.functions.merge(found);

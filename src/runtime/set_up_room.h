@@ -5,7 +5,7 @@
 
 namespace midge {
 
-inline constexpr uint32_t kSetUpRoomOnDevice = 256;
+inline constexpr uint32_t kSetUpRoomOnDevice = 240;
 
 static_assert(sizeof(void*) != 4 || sizeof(Lowering) + sizeof(KeptTensors) <= kSetUpRoomOnDevice);
 

@@ -7,6 +7,14 @@ namespace {
 
 constexpr uint32_t kPaint = 0xAAAAAAAA;
 
+// Outside main()'s frame, which `midge stack` counts and the painted figure does not.
+struct Result {
+  static void* operator new(size_t /*bytes*/, Result* place) { return place; }
+  static void operator delete(void* /*object*/, Result* /*place*/) {}
+
+  midge_status status;
+} result;
+
 midge_config config;
 
 }  // namespace
@@ -17,15 +25,15 @@ int main() {
   for (volatile uint32_t* at = board_stack_limit; at < top; ++at) *at = kPaint;
 
   meter_begin();
-  const midge_status set_up = program::SetUp(config);
+  new (&result) Result{program::SetUp(config)};
   meter_end();
-  metered::Require(set_up);
+  metered::Require(result.status);
   metered::FillInputs();
 
   meter_begin();
-  const midge_status invoked = program::Invoke();
+  new (&result) Result{program::Invoke()};
   meter_end();
-  metered::Require(invoked);
+  metered::Require(result.status);
 
   const volatile uint32_t* deepest = board_stack_limit;
   while (deepest < top && *deepest == kPaint) ++deepest;
