@@ -16,11 +16,14 @@ target_link_libraries(midge_python PRIVATE midge_host)
 # Another module in the process may have symbols of the same names.
 target_link_options(midge_python PRIVATE $<$<PLATFORM_ID:Linux>:LINKER:--exclude-libs,ALL>)
 midge_enable_warnings(midge_python)
-install(TARGETS midge_python DESTINATION midge)
 
 file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} midge/*.py midge/*.pyi
      midge/py.typed)
 foreach(source IN LISTS sources)
   configure_file(${source} ${source} COPYONLY)
 endforeach()
-install(FILES ${sources} DESTINATION midge)
+
+if(SKBUILD)
+  install(TARGETS midge_python DESTINATION midge)
+  install(FILES ${sources} DESTINATION midge)
+endif()
