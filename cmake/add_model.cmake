@@ -8,7 +8,8 @@ cmake_policy(VERSION 3.21)
 
 include(${CMAKE_CURRENT_LIST_DIR}/detect_target.cmake)
 
-function(_midge_find_command)
+# Sets MIDGE_COMMAND, and `release` to the version that it shares with the library.
+function(_midge_find_command release)
   get_filename_component(root "${CMAKE_CURRENT_FUNCTION_LIST_DIR}" DIRECTORY)
   # Beside an installed share/midge, in a checkout's build, or on PATH.
   find_program(MIDGE_COMMAND midge HINTS "${root}/../../bin" "${root}/build" NO_CMAKE_FIND_ROOT_PATH
@@ -25,20 +26,20 @@ function(_midge_find_command)
   endif()
 
   # An arena's size holds for one release only.
-  file(STRINGS "${root}/CMakeLists.txt" project_line REGEX "^project")
-  string(REGEX MATCH "[0-9.]+" needed "${project_line}")
+  include("${root}/cmake/midge-config-version.cmake")
   string(REGEX MATCH "[0-9.]+" found "${printed}")
-  if(NOT found STREQUAL needed)
-    message(FATAL_ERROR "midge_add_model needs release ${needed} of the midge command, but "
-                        "${MIDGE_COMMAND} is ${found}. ${remedy}")
+  if(NOT found STREQUAL PACKAGE_VERSION)
+    message(FATAL_ERROR "midge_add_model needs release ${PACKAGE_VERSION} of the midge command, "
+                        "but ${MIDGE_COMMAND} is ${found}. ${remedy}")
   endif()
+  set(${release} ${found} PARENT_SCOPE)
 endfunction()
 
 # Runs the command with ARGN into `folder`, unless that already holds the result.
-function(_midge_generate folder model)
+function(_midge_generate folder model release)
   file(SHA256 "${model}" model_hash)
   file(TIMESTAMP "${MIDGE_COMMAND}" command_time)
-  set(recipe "${MIDGE_COMMAND} ${command_time} ${model_hash} ${ARGN}")
+  set(recipe "${MIDGE_COMMAND} ${release} ${command_time} ${model_hash} ${ARGN}")
   if(EXISTS "${folder}/recipe.txt")
     file(READ "${folder}/recipe.txt" last_recipe)
     if(last_recipe STREQUAL recipe)
@@ -110,7 +111,7 @@ function(midge_add_model target model)
     message(FATAL_ERROR "midge_add_model finds no file ${model}. The model must exist when CMake "
                         "configures.")
   endif()
-  _midge_find_command()
+  _midge_find_command(release)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${model}" "${MIDGE_COMMAND}")
 
   if(NOT TARGET ${target})
@@ -133,6 +134,6 @@ function(midge_add_model target model)
 
   set(folder "${CMAKE_BINARY_DIR}/midge_models/${target}")
   string(MD5 key "${model} ${arg_NAME}")
-  _midge_generate("${folder}.${key}" "${model}" ${arguments})
+  _midge_generate("${folder}.${key}" "${model}" ${release} ${arguments})
   _midge_add_generated(${target} "${folder}.${key}" "${folder}")
 endfunction()

@@ -11,8 +11,3 @@ install(FILES CMakeLists.txt LICENSE idf_component.yml library.json project_incl
 # A wheel cannot hold the link compat/include/midge.
 install(DIRECTORY cmake compat include src zephyr DESTINATION ${destination}
         REGEX "/compat/include/midge$" EXCLUDE)
-
-include(CMakePackageConfigHelpers)
-write_basic_package_version_file(midge-config-version.cmake COMPATIBILITY AnyNewerVersion
-                                 ARCH_INDEPENDENT)
-install(FILES ${midge_BINARY_DIR}/midge-config-version.cmake DESTINATION ${destination}/cmake)

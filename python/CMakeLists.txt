@@ -8,8 +8,13 @@ if(NOT nanobind_FOUND)
                       "  ${Python_EXECUTABLE} -m pip install nanobind\n")
 endif()
 
-nanobind_add_module(midge_python NB_SUPPRESS_WARNINGS FREE_THREADED
-                    native/module.cc native/preserving_run.cc)
+# Outside a wheel this is only for the tests, and optimising it would take longer than they do.
+if(NOT SKBUILD)
+  add_compile_options(-O0)
+endif()
+
+nanobind_add_module(midge_python NB_SUPPRESS_WARNINGS NOMINSIZE native/module.cc
+                    native/preserving_run.cc)
 set_target_properties(midge_python PROPERTIES OUTPUT_NAME _native
                       LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/midge)
 target_link_libraries(midge_python PRIVATE midge_host)

@@ -47,28 +47,23 @@ def consumer_for(tmp_path, request):
     return make
 
 
-def assert_right_answer(consumer, case, mode):
-    consumer.model.write_bytes(case.model)
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("way", "mode"), [("FetchContent", "compile"), ("find_package", "interpret")]
+)
+def test_gives_the_right_answer(consumer_for, dense, way, mode):
+    consumer = consumer_for(way)
+    consumer.model.write_bytes(dense.model)
     consumer.configure(mode)
     consumer.build()
-    assert_matches(consumer.run(case.inputs, case.expected), case.expected)
+    assert_matches(consumer.run(dense.inputs, dense.expected), dense.expected)
 
 
 @pytest.mark.parametrize(
-    ("way", "mode"),
-    [
-        ("find_package", "compile"),
-        ("FetchContent", "compile"),
-        pytest.param("find_package", "interpret", marks=pytest.mark.slow),
-    ],
+    ("way", "mode"), [("add_subdirectory", "interpret"), ("find_package", "compile")]
 )
-def test_gives_the_right_answer(consumer_for, dense, way, mode):
-    assert_right_answer(consumer_for(way), dense, mode)
-
-
-@pytest.mark.parametrize("mode", ["interpret", "compile"])
-def test_follows_a_change_of_model(consumer_for, dense, mode):
-    consumer = consumer_for("add_subdirectory")
+def test_follows_a_change_of_model(consumer_for, dense, way, mode):
+    consumer = consumer_for(way)
     if mode == "interpret":
         consumer.share_library()
     consumer.model.write_bytes(bytes(passthrough([3], "int8")))
@@ -120,7 +115,8 @@ def test_each_model_is_made_for_its_targets_core(consumer_for):
         assert made_for(f"midge_models/{name}/net.h") == target, name
 
 
-def test_two_models_on_the_host_in_a_folder_with_an_odd_name(tmp_path):
+@pytest.mark.slow
+def test_a_c_project_with_two_models_in_a_folder_with_an_odd_name(tmp_path):
     folder = tmp_path / "my [odd] project"
     folder.mkdir()
     (folder / "first model.tflite").write_bytes(bytes(two_dense_layers()))
@@ -133,7 +129,7 @@ def test_two_models_on_the_host_in_a_folder_with_an_odd_name(tmp_path):
         "  second_init(&second, b, sizeof b).code || second_invoke(&second).code; }\n"
     )
     (folder / "CMakeLists.txt").write_text(
-        "cmake_minimum_required(VERSION 3.13)\nproject(app C CXX)\nfind_package(midge REQUIRED)\n"
+        "cmake_minimum_required(VERSION 3.13)\nproject(app C)\nfind_package(midge 0.1 REQUIRED)\n"
         "add_executable(app main.c)\n"
         'midge_add_model(app "first model.tflite" MODE compile OPTIONS --optimize ram)\n'
         "midge_add_model(app second.tflite MODE compile)\n"
@@ -170,6 +166,23 @@ def test_a_mistake_gets_its_remedy(consumer_for):
     }
     for lines, words in mistakes.items():
         assert re.search(words, failure_of(*consumer.configuration(lines, core_flags="")))
+
+
+def test_find_package_takes_any_earlier_version(tmp_path, midge):
+    version = midge("--version").stdout.split()[1]
+    requests = {"0.0.1": 1, "999": 0, f"{version} EXACT": 1, "0.0.1 EXACT": 0, "0.0.1...0.0.2": 0}
+    requests |= {f"0.0.1...{version}": 1, f"0.0.1...<{version}": 0}
+    # With these two, the package has nothing to add.
+    lines = ["cmake_minimum_required(VERSION 3.21)", "project(app NONE)"]
+    lines += ["add_library(midge::midge INTERFACE IMPORTED)", "set(CMAKE_CXX_COMPILER_LOADED 1)"]
+    for request in requests:
+        lines += [
+            f'find_package(midge {request} QUIET PATHS "{ROOT}/cmake" NO_DEFAULT_PATH)',
+            'message("found ${midge_FOUND}")',
+        ]
+    (tmp_path / "CMakeLists.txt").write_text("\n".join(lines))
+    printed = succeed("cmake", "-S", tmp_path, "-B", tmp_path / "build")
+    assert list(map(int, re.findall(r"^found (\d)", printed, re.M))) == list(requests.values())
 
 
 def test_missing_libraries_give_the_line_that_installs_them(tmp_path):

@@ -12,6 +12,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from ai_edge_litert import schema_py_generated as schema
 
 from cli.models import delay_line, loop_while_input, passthrough, two_dense_layers
 from support import Model, Quant, assert_matches
@@ -29,6 +30,20 @@ def test_gives_the_oracles_outputs(module, dense, options):
     assert_matches(model.run(dense.inputs[0][1]), [dense.expected[0][1]])
 
 
+def preserved_outputs(runtime, case):
+    """What GetTensor finds in the output tensors after each step."""
+    config = runtime.InterpreterConfig.kPreserveAllTensors
+    interpreter = runtime.Interpreter.from_bytes(case.model, intrepreter_config=config)
+    outputs = schema.Model.GetRootAs(case.model).Subgraphs(0).OutputsAsNumpy()
+    steps = []
+    for inputs in zip(*case.inputs, strict=True):
+        for index, values in enumerate(inputs):
+            interpreter.set_input(values, index)
+        interpreter.invoke()
+        steps.append([interpreter.GetTensor(index, 0)["tensor_data"] for index in outputs])
+    return [np.stack(output) for output in zip(*steps, strict=True)]
+
+
 @pytest.mark.slow
 def test_every_generator(module):
     for generator in all_generators():
@@ -37,6 +52,7 @@ def test_every_generator(module):
             with case.saved_on_failure():
                 found = module.Model(case.model).run(*case.inputs)
                 assert_matches(found, case.expected, case.tolerance)
+                assert_matches(preserved_outputs(module.runtime, case), found, case.tolerance)
 
 
 @pytest.mark.parametrize("mode", ["interpret", "compile"])
@@ -51,8 +67,10 @@ def test_reads_any_path_or_buffer(module, tmp_path):
     content = bytes(passthrough([2], "int8"))
     path = tmp_path / os.fsdecode(b"mod\xe8le \xff.tflite")
     path.write_bytes(content)
+    array = tmp_path / "model.cc"
+    array.write_text(f"unsigned char model[] = {{{', '.join(map(hex, content))}}};")
     changing = bytearray(content)
-    models = [module.Model(source) for source in (path, str(path), changing, memoryview(content))]
+    models = list(map(module.Model, [path, str(path), array, changing, memoryview(content)]))
     changing[:] = bytes(len(content))
     for model in models:
         assert model.run(np.int8([3, 4]))[0].tolist() == [3, 4]
