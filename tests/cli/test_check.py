@@ -206,14 +206,16 @@ def test_warns_of_options_that_do_not_do_what_they_say(midge):
 
 
 def test_warns_of_a_misaligned_constant(midge):
+    model = Model()
+    x = model.input([1], "int64")
+    model.op("CONCATENATION", [x, np.array([7], np.int64)], model.like(x, [2]), axis=0)
+    file = bytes(model)
     verdicts = {}
-    for name in ("x", "xxxxx"):
-        model = Model(buffer_alignment=4)
-        values = np.array([0x1122334455667788], np.int64)
-        x = model.input([1], "int64", name=name)
-        model.op("CONCATENATION", [x, values], model.like(x, [2]), axis=0)
-        offset = bytes(model).index(values.tobytes()) % 8
-        verdicts[offset] = findings(midge, model)["alignment"]["verdict"]
+    for shift in (0, 4):
+        # Every offset but the root's is relative, so the rest of the file can move.
+        root = int.from_bytes(file[:4], "little") + shift
+        moved = root.to_bytes(4, "little") + file[4:8] + bytes(shift) + file[8:]
+        verdicts[shift] = findings(midge, moved)["alignment"]["verdict"]
     assert verdicts == {0: "passed", 4: "warning"}
 
 
