@@ -180,6 +180,7 @@ std::vector<uint64_t> Image::Plan() const {
   bytes.resize(header.kernels - BytesOf(checks.map));
   append(checks.map);
   for (const ImageKernel& kernel : kernels) append(std::vector<KernelSlot>{{kernel.function}});
+  bytes.resize(header.plan_bytes);
   std::vector<uint64_t> plan(bytes.size() / sizeof(uint64_t));
   std::memcpy(plan.data(), bytes.data(), bytes.size());
   return plan;

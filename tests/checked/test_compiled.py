@@ -72,7 +72,18 @@ def test_the_folder_stands_alone(tmp_path):
     ]
 
     # The library needs no sanitizer of its own to poison for one that the test has.
-    run("cc", "-g", "-fsanitize=address", "-I", "out", "-c", application, "-o", "main.o", cwd=tmp_path)
+    run(
+        "cc",
+        "-g",
+        "-fsanitize=address",
+        "-I",
+        "out",
+        "-c",
+        application,
+        "-o",
+        "main.o",
+        cwd=tmp_path,
+    )
     run("c++", "-fsanitize=address", *tmp_path.glob("*.o"), "-o", "program", cwd=tmp_path)
     stopped = subprocess.run(["./program"], cwd=tmp_path, capture_output=True, text=True)
     line = application.read_text().split("if (fault == kPast)")[0].count("\n") + 1

@@ -64,7 +64,7 @@ Checker* Checker::Of(const midge_interpreter& interpreter) {
 }
 
 void Checker::ClearNotes() {
-  for (uint32_t i = 0; i < map_.count; ++i) watches()[i].note = 0;
+  for (uint32_t i = 0; i < watch_count_; ++i) watches()[i].note = 0;
 }
 
 Checker::Listening Checker::Listen(Listening listening) {
@@ -83,11 +83,34 @@ void Checker::Seal() {
   plan_sum_ = Checksum(plan_, plan_bytes_);
   map_sum_ = MapSum();
   weights_sum_ = WeightsSum();
+  uint32_t offset = map_.first;
+  for (const Mapped& record : MappedList<const Mapped>(plan_, offset)) {
+    if (record.kind < Mapped::kAlias) AddWatch(offset, record);
+    offset = record.next;
+  }
   ForEachBuffer([&](const Mapped& record, Watch& /*watch*/) {
     if (IsInputBuffer(record) && HasGuards(record) && !shared_) PaintGuards(MemoryOf(record));
   });
   GuardState();
   Rest();
+}
+
+// The records come nearly in order.
+void Checker::AddWatch(uint32_t offset, const Mapped& record) {
+  Watch* place = watches() + watch_count_++;
+  for (; place != watches() && place[-1].first > record.first; --place) *place = place[-1];
+  *place = {0, 0, 0, offset, record.first, record.last};
+  if (record.first == 0) ++early_count_;
+}
+
+void Checker::MoveWindow(uint32_t index) {
+  const Watch* all = watches();
+  if (static_cast<int32_t>(index) <= step_.index) window_start_ = early_count_;
+  while (window_end_ != watch_count_ && all[window_end_].first <= index) ++window_end_;
+  while (window_start_ != window_end_ && all[window_start_].flags == 0 &&
+         all[window_start_].last < index) {
+    ++window_start_;
+  }
 }
 
 // A reset has zeroed the guards with the state.
@@ -110,6 +133,7 @@ void Checker::Rest() {
     }
   });
   for (uint32_t port = 0; port < port_count_; ++port) shape_sums()[port] = ShapeSum(port);
+  window_start_ = window_end_ = early_count_;
   step_ = kNoStep;
   in_step_ = false;
 }
@@ -188,6 +212,8 @@ void Checker::BeginRun() {
 void Checker::BeginStep(const midge_step& seen) {
   // Before new guards are painted, which may lie over a tensor that nothing reads.
   if (seen.node != step_.node || seen.subgraph != step_.subgraph) TellWritten();
+  const auto index = static_cast<uint32_t>(seen.index);
+  MoveWindow(index);
   step_ = seen;
   in_step_ = true;
   const Step& step = StepAt(*interpreter_, interpreter_->running_step_);
@@ -197,11 +223,10 @@ void Checker::BeginStep(const midge_step& seen) {
     if (record.kind == Mapped::kCaller && IsOwner(step, record)) step_calls_ = true;
   }
 
-  const auto index = static_cast<uint32_t>(seen.index);
-  ForEachBuffer([&](const Mapped& record, Watch& watch) MIDGE_INLINE_LAMBDA {
-    if (index >= record.first && index <= record.last) {
+  ForEachInWindow([&](const Mapped& record, Watch& watch) MIDGE_INLINE_LAMBDA {
+    if (index >= watch.first && index <= watch.last) {
       Admit(step, record, watch);
-    } else {
+    } else if (watch.flags != 0) {
       // An input keeps its place, so that its guards are whole when the application writes it.
       watch.flags &= Watch::kWritten | (record.has(Mapped::kInput) ? Watch::kGuarded : 0U);
     }
@@ -221,8 +246,8 @@ void Checker::Admit(const Step& step, const Mapped& record, Watch& watch) const 
     }
     if (!writable) watch.sum = Checksum(memory.data, memory.bytes);
   }
-  const bool produced = used && record.tensor >= 0 && step.node != Step::kNoNode &&
-                        (record.lasts() || IsOwner(step, record));
+  const bool produced = listening_.listener != nullptr && used && record.tensor >= 0 &&
+                        step.node != Step::kNoNode && (record.lasts() || IsOwner(step, record));
   watch.flags = (watch.flags & Watch::kWritten) | Watch::kSummed |
                 (HasGuards(record) ? Watch::kGuarded : 0U) | (used ? Watch::kUsed : 0U) |
                 (writable ? Watch::kWritable : 0U) | (produced ? Watch::kWritten : 0U);
@@ -243,7 +268,7 @@ void Checker::EndRun(bool completed) {
 
 void Checker::TellWritten() {
   if (listening_.listener == nullptr) return;
-  ForEachBuffer([&](const Mapped& record, Watch& watch) {
+  ForEachInWindow([&](const Mapped& record, Watch& watch) {
     if (!watch.has(Watch::kWritten)) return;
     watch.flags &= ~Watch::kWritten;
     listening_.listener->tensor(listening_.context,

@@ -10,7 +10,7 @@
 
 namespace midge {
 
-// What the checker knows of one record of the map.
+// What the checker knows of one record that has memory.
 struct Watch {
   static constexpr uint32_t kGuarded = 1;
   static constexpr uint32_t kSummed = 2;
@@ -26,6 +26,10 @@ struct Watch {
   uint32_t flags;
   uint32_t sum;
   uint32_t note;  // The listener's.
+  // Of the record.
+  uint32_t offset;
+  uint32_t first;
+  uint32_t last;
 };
 
 // An input at the start of an invoke, or a tensor whose node has just ended.
@@ -118,7 +122,7 @@ class Checker {
   Tracing& tracing() { return tracing_; }
 
  private:
-  static constexpr uint32_t kOwnBytes = 288;
+  static constexpr uint32_t kOwnBytes = 304;
 
   static void MoveAndLeave(const midge_interpreter& from, midge_interpreter& to);
   static void Notify(midge_monitor* monitor, midge_event* event);
@@ -127,6 +131,8 @@ class Checker {
   // ---- The moments (checker.cc). ----
 
   void Seal();
+  void AddWatch(uint32_t offset, const Mapped& record);
+  void MoveWindow(uint32_t index);
   void Handle(const midge_event& event);
   void BeginRun();
   void BeginStep(const midge_step& seen);
@@ -158,14 +164,22 @@ class Checker {
   // Calls `visit(record, watch)` for each record that has memory.
   template <typename Visit>
   MIDGE_INLINE void ForEachBuffer(Visit visit) const {
-    Watch* watch = watches();
-    for (const Mapped& record : MappedList<const Mapped>(plan_, map_.first)) {
-      if (record.kind < Mapped::kAlias) visit(record, *watch);
-      ++watch;
+    const uint8_t* plan = plan_;
+    for (Watch *watch = watches(), *end = watch + watch_count_; watch != end; ++watch) {
+      visit(*reinterpret_cast<const Mapped*>(plan + watch->offset), *watch);
     }
   }
 
-  [[nodiscard]] Guarded MemoryOf(const Mapped& record) const {
+  // The same for at least all that are live or have a flag.
+  template <typename Visit>
+  MIDGE_INLINE void ForEachInWindow(Visit visit) const {
+    for (uint32_t i = 0; i != window_end_; i = i + 1 == early_count_ ? window_start_ : i + 1) {
+      Watch& watch = watches()[i];
+      visit(*reinterpret_cast<const Mapped*>(plan_ + watch.offset), watch);
+    }
+  }
+
+  [[nodiscard]] MIDGE_INLINE Guarded MemoryOf(const Mapped& record) const {
     return {interpreter_->spaces_[SpaceOf(record.place)] + OffsetOf(record.place), record.bytes};
   }
   [[nodiscard]] Watch* watches() const {
@@ -189,6 +203,12 @@ class Checker {
   uint32_t state_bytes_;
   uint32_t activation_bytes_;
   uint32_t port_count_;
+  // The watches are in the order of their first steps. The window holds the early ones, which are
+  // there from the start, and a range of the others.
+  uint32_t watch_count_;
+  uint32_t early_count_;
+  uint32_t window_start_;
+  uint32_t window_end_;
 
   uint32_t plan_sum_;
   uint32_t map_sum_;

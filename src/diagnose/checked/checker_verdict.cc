@@ -97,7 +97,7 @@ bool Checker::Verify(Suspect suspect, bool weights_too) {
   plan_is_damaged_ = Checksum(plan_, plan_bytes_) != plan_sum_;
   bool buffers_intact = true;
   if (!plan_is_damaged_ || MapSum() == map_sum_) {
-    ForEachBuffer([&](const Mapped& record, Watch& watch) MIDGE_INLINE_LAMBDA {
+    ForEachInWindow([&](const Mapped& record, Watch& watch) MIDGE_INLINE_LAMBDA {
       if (watch.flags == 0) return;
       const Guarded memory = MemoryOf(record);
       if (watch.writable()) watch.sum = Checksum(memory.data, memory.bytes);

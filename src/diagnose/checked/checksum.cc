@@ -18,30 +18,61 @@ constexpr uint32_t kFactor = 0x9E3779B1;
 // cancelling.
 MIDGE_INLINE uint32_t Mix(uint32_t sum, uint32_t word) { return (sum >> 7 | sum << 25) + word; }
 
-#if MIDGE_HAS_HELIUM
-constexpr uint32_t kVectorBlockBytes = 64;
+[[maybe_unused]] MIDGE_INLINE uint32_t MixFour(uint32_t sum, const Word* words) {
+#if defined(__GNUC__) && defined(__thumb2__)
+  // In a row, all loads but the first take one cycle. GCC would spread them out.
+  uint32_t a, b, c, d;
+  __asm__("ldr %0, %4\n ldr %1, %5\n ldr %2, %6\n ldr %3, %7"
+          : "=&r"(a), "=&r"(b), "=&r"(c), "=r"(d)
+          : "m"(words[0]), "m"(words[1]), "m"(words[2]), "m"(words[3]));
+#else
+  const uint32_t a = words[0], b = words[1], c = words[2], d = words[3];
+#endif
+  return Mix(Mix(Mix(Mix(sum, a), b), c), d);
+}
 
-// Four lanes, in which a byte swap does the rotation's work.
-uint32_t MixVectors(const Word*& words, uint32_t blocks, uint32_t sum) {
-  uint32_t lanes[4];
+#if MIDGE_HAS_HELIUM
+// Sums 64-bit products, with another factor for each word of a block, and rotates between blocks.
+uint32_t MixBlocks(const Word*& words, uint32_t blocks, uint32_t sum) {
+  static constexpr uint32_t kFactors[16] = {0xB7E15163, 0x8AED2A6B, 0xBF715881, 0x9CF4F3C7,
+                                            0x62E7160F, 0x38B4DA57, 0xA784D905, 0x5190CFEF,
+                                            0x324E7739, 0x926CFBE5, 0xF4BF8D8D, 0x8C31D763,
+                                            0xDA06C80B, 0xBB1185EB, 0x4F7C7B57, 0x57F59585};
+  // The instruction takes an even and an odd register.
+  register uint32_t low __asm__("r4") = sum;
+  register uint32_t high __asm__("r5") = 0;
   __asm__ volatile(
+      "vldrw.u32 q2, [%[factors]]\n"
+      "vldrw.u32 q3, [%[factors], #16]\n"
+      "vldrw.u32 q4, [%[factors], #32]\n"
+      "vldrw.u32 q5, [%[factors], #48]\n"
       "vmov.i32 q0, #0\n"
+      "dls lr, %[blocks]\n"
       "1:\n"
-      ".rept 2\n"
       "vldrw.u32 q1, [%[words]], #16\n"
-      "vrev32.8 q0, q0\n"
-      "vmla.u32 q1, q0, %[factor]\n"
+      "ror %[low], %[low], #7\n"
+      "vmlaldava.u32 %[low], %[high], q0, q2\n"
       "vldrw.u32 q0, [%[words]], #16\n"
-      "vrev32.8 q1, q1\n"
-      "vmla.u32 q0, q1, %[factor]\n"
-      ".endr\n"
-      "subs %[blocks], #1\n"
-      "bne 1b\n"
-      "vstrw.32 q0, [%[lanes]]\n"
-      : [words] "+r"(words), [blocks] "+r"(blocks)
-      : [factor] "r"(kFactor), [lanes] "r"(lanes)
-      : "q0", "q1", "cc", "memory");
-  for (const uint32_t lane : lanes) sum = Mix(sum, lane) * kFactor;
+      "vmlaldava.u32 %[low], %[high], q1, q3\n"
+      "vldrw.u32 q1, [%[words]], #16\n"
+      "vmlaldava.u32 %[low], %[high], q0, q4\n"
+      "vldrw.u32 q0, [%[words]], #16\n"
+      "vmlaldava.u32 %[low], %[high], q1, q5\n"
+      "le lr, 1b\n"
+      "ror %[low], %[low], #7\n"
+      "vmlaldava.u32 %[low], %[high], q0, q2\n"
+      : [words] "+r"(words), [low] "+r"(low), [high] "+r"(high)
+      : [blocks] "r"(blocks), [factors] "r"(kFactors)
+      : "lr", "q0", "q1", "q2", "q3", "q4", "q5", "memory");
+  return low + high * kFactor;
+}
+#else
+MIDGE_INLINE uint32_t MixBlocks(const Word*& words, uint32_t blocks, uint32_t sum) {
+  do {
+    sum = MixFour(MixFour(sum, words), words + 4) * kFactor;
+    sum = MixFour(MixFour(sum, words + 8), words + 12) * kFactor;
+    words += 16;
+  } while (--blocks != 0);
   return sum;
 }
 #endif
@@ -50,22 +81,7 @@ uint32_t MixVectors(const Word*& words, uint32_t blocks, uint32_t sum) {
 
 uint32_t Checksum(const void* data, uint32_t bytes, uint32_t sum) {
   const auto* words = static_cast<const Word*>(data);
-#if MIDGE_HAS_HELIUM
-  if (bytes >= kVectorBlockBytes) sum = MixVectors(words, bytes / kVectorBlockBytes, sum);
-  bytes %= kVectorBlockBytes;
-#endif
-  const auto mix_four = [](uint32_t before, const Word* four) MIDGE_INLINE_LAMBDA {
-    uint32_t a = four[0], b = four[1], c = four[2], d = four[3];
-#if defined(__GNUC__)
-    // Keeps the loads in a row, where all but the first take one cycle.
-    __asm__("" : "+r"(a), "+r"(b), "+r"(c), "+r"(d));
-#endif
-    return Mix(Mix(Mix(Mix(before, a), b), c), d);
-  };
-  for (const Word* end = words + bytes / 64 * 16; words != end; words += 16) {
-    sum = mix_four(mix_four(sum, words), words + 4) * kFactor;
-    sum = mix_four(mix_four(sum, words + 8), words + 12) * kFactor;
-  }
+  if (bytes >= 64) sum = MixBlocks(words, bytes / 64, sum);
   for (const Word* end = words + bytes % 64 / 4; words != end; ++words) {
     sum = Mix(sum, *words) * kFactor;
   }

@@ -6,7 +6,7 @@
 
 namespace midge {
 
-// A change to any one word changes it. `data` is aligned to 4 bytes.
+// `data` is aligned to 4 bytes.
 uint32_t Checksum(const void* data, uint32_t bytes, uint32_t sum = 0);
 
 }  // namespace midge

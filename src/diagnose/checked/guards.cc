@@ -18,15 +18,12 @@ bool IsPainted(const uint8_t* byte) {
   return *byte == static_cast<uint8_t>(kPattern >> (reinterpret_cast<uintptr_t>(byte) % 4 * 8));
 }
 
-// `end` is aligned.
-bool IsPainted(const uint8_t* start, const uint8_t* end) {
-  for (; reinterpret_cast<uintptr_t>(start) % 4 != 0; ++start) {
-    if (!IsPainted(start)) return false;
-  }
-  for (; start != end; start += 4) {
-    if (*reinterpret_cast<const Word*>(start) != kPattern) return false;
-  }
-  return true;
+// The bits that differ in a whole guard.
+uint32_t ChangesIn(const uint8_t* guard) {
+  static_assert(kGuardBytes == 32);
+  const auto* w = reinterpret_cast<const Word*>(guard);
+  return (w[0] ^ kPattern) | (w[1] ^ kPattern) | (w[2] ^ kPattern) | (w[3] ^ kPattern) |
+         (w[4] ^ kPattern) | (w[5] ^ kPattern) | (w[6] ^ kPattern) | (w[7] ^ kPattern);
 }
 
 }  // namespace
@@ -38,8 +35,10 @@ void PaintGuards(Guarded buffer) {
 
 bool GuardsAreIntact(Guarded buffer) {
   const uint8_t* end = buffer.data + buffer.bytes;
-  return IsPainted(buffer.data - kGuardBytes, buffer.data) &&
-         IsPainted(end, end + buffer.GuardBytes(true));
+  for (; reinterpret_cast<uintptr_t>(end) % 16 != 0; ++end) {
+    if (!IsPainted(end)) return false;
+  }
+  return (ChangesIn(buffer.data - kGuardBytes) | ChangesIn(end)) == 0;
 }
 
 Breach FindBreach(Guarded buffer, bool past) {
