@@ -1,7 +1,12 @@
 #include <fmt/core.h>
 
-#include <algorithm>
+#include <unistd.h>
 
+#include <algorithm>
+#include <cerrno>
+#include <cstring>
+
+#include "cli/checklist.h"
 #include "cli/input_options.h"
 #include "cli/model_options.h"
 #include "cli/printing.h"
@@ -9,6 +14,7 @@
 #include "convert/conversion_error.h"
 #include "convert/converter.h"
 #include "formats/numbers.h"
+#include "inputs/file_kind.h"
 #include "inputs/samples.h"
 #include "run/convert.h"
 #include "support/failure.h"
@@ -66,6 +72,7 @@ class ConvertCommand : public Subcommand {
     Add("--python", &converter_.python, "The Python that has the framework").Path("PROGRAM");
     Add("--verbose", &converter_.verbose, "Show what the framework prints");
     model_.AddTarget(*this);
+    limits_.AddTo(*this);
     AddPreparationOptions(*this, inputs_);
     AddJsonFlag(*this, model_.json);
     AddForceFlag(*this, force_);
@@ -84,9 +91,7 @@ class ConvertCommand : public Subcommand {
     if (!converter_.weights.empty() && source.function.empty()) {
       throw UsageError("--weights is for a model that is given as FILE.py:NAME");
     }
-    OutputFiles destination = {FilesNamed(inputs_), force_};
-    destination.inputs.insert(destination.inputs.end(), validation_.begin(), validation_.end());
-    destination.inputs.insert(destination.inputs.end(), {source.path, converter_.weights});
+    const OutputFiles destination = {FilesToRead(source), force_};
     destination.RequireReplaceable(model_.path);
     for (const std::string& text : shapes_) converter_.input_shapes.push_back(ParseShape(text));
 
@@ -106,11 +111,24 @@ class ConvertCommand : public Subcommand {
     if (validation.steps != 0) {
       errors = MeasureError(model, converter.facts(), validation, conversion.expected);
     }
-    Print(model, errors, validation.steps);
-    return Outcome::kDone;
+    const std::vector<Finding> findings = RunChecklist(model, model_, limits_);
+    Print(model, findings, errors, validation.steps);
+    return Conclude(FailedTopics(findings));
   }
 
  private:
+  // A framework takes long to load, so a misspelt name must not wait for it.
+  std::vector<std::string> FilesToRead(const TrainedModel& source) const {
+    std::vector<std::string> files = FilesNamed(inputs_);
+    for (const std::string& argument : validation_) files.push_back(SplitKey(argument).path);
+    files.insert(files.end(), {source.path, converter_.weights});
+    for (const std::string& path : files) {
+      if (path.empty() || access(path.c_str(), R_OK) == 0) continue;
+      Fail("cannot read {}: {}.", path, std::strerror(errno));
+    }
+    return files;
+  }
+
   void Note(const std::vector<std::string>& lines) {
     PrintNotes(lines);
     notes_.insert(notes_.end(), lines.begin(), lines.end());
@@ -146,8 +164,8 @@ class ConvertCommand : public Subcommand {
     return all;
   }
 
-  void Print(const PreparedModel& model, const std::vector<OutputError>& errors,
-             size_t samples) const {
+  void Print(const PreparedModel& model, const std::vector<Finding>& findings,
+             const std::vector<OutputError>& errors, size_t samples) const {
     JsonList list;
     std::vector<TextRow> rows = {{"", "largest", "RMS", "SNR", "same top class"}};
     for (const OutputError& error : errors) {
@@ -164,11 +182,15 @@ class ConvertCommand : public Subcommand {
       PrintJson(model_.JsonHeader(model) + JsonObject{{"source", source_},
                                                       {"quantize", quantize_},
                                                       {"preparation", notes_},
+                                                      {"inputs", PortsJson(model.facts().inputs)},
+                                                      {"outputs", PortsJson(model.facts().outputs)},
+                                                      {"checks", ChecklistJson(findings)},
+                                                      {"passed", FailedTopics(findings).empty()},
                                                       {"samples", samples},
                                                       {"errors", list}});
       return;
     }
-    PrintText(PortTable(model.facts()));
+    PrintText(PortTable(model.facts()) + "\n" + ChecklistText(findings));
     if (errors.empty()) return;
     fmt::print("\nError against the float model, on {} for {}:\n{}", Counted(samples, "sample"),
                validation_.empty() ? "calibration" : "validation", TextTable("<>>>>", rows));
@@ -176,6 +198,7 @@ class ConvertCommand : public Subcommand {
 
   std::string source_;
   ModelOptions model_;  // Of the converted model.
+  BoardLimits limits_;
   ConverterOptions converter_;
   InputOptions inputs_;
   std::string quantize_ = "int8";

@@ -53,17 +53,18 @@ class RunCommand : public Subcommand {
     for (const std::string& path : paths) destination.RequireReplaceable(path);
 
     std::optional<Labels> labels;
+    std::optional<Predictions> predictions;
     if (Classifies()) {
       labels.emplace(labels_, facts);
       const size_t top = top_ != 0 ? top_ : samples.is_sequence() ? 1 : 5;
-      predictions_.emplace(*labels, samples, FindTruth(samples, *labels, truth_), top);
+      predictions.emplace(*labels, samples, FindTruth(samples, *labels, truth_), top);
     }
 
     Feed all = {0, samples.is_sequence(), {}};
-    const std::string outputs = RunAll(model, samples, all.steps);
+    const std::string outputs = RunAll(model, samples, predictions, all.steps);
     PrintNotes(samples.NoteLines());
     if (!folder_.empty()) WriteOutputs(facts, all, outputs, folder_, destination);
-    Print(model, samples, all, paths);
+    Print(model, samples, predictions, all, paths);
     return Outcome::kDone;
   }
 
@@ -79,7 +80,8 @@ class RunCommand : public Subcommand {
   }
 
   // Returns the outputs of all samples, and counts their steps.
-  std::string RunAll(PreparedModel& model, Samples& samples, size_t& steps) {
+  std::string RunAll(PreparedModel& model, Samples& samples,
+                     std::optional<Predictions>& predictions, size_t& steps) {
     const Platform& platform = options_.platform();
     if (!platform.emulated()) model.UseSimdKernels();
     const size_t batch = platform.emulated() ? kSamplesPerEmulation : 1;
@@ -96,7 +98,7 @@ class RunCommand : public Subcommand {
           platform.emulated() ? RunEachOnDevice(platform, options_.ToDeviceOptions(), model, feeds)
                               : std::vector{RunOnHost(model, feeds[0])};
       for (size_t i = 0; i < feeds.size(); ++i) {
-        if (predictions_) predictions_->Add(first + i, feeds[i].steps, results[i]);
+        if (predictions) predictions->Add(first + i, feeds[i].steps, results[i]);
         outputs += results[i];
       }
       progress.Show(first + feeds.size());
@@ -104,7 +106,8 @@ class RunCommand : public Subcommand {
     return outputs;
   }
 
-  void Print(const PreparedModel& model, const Samples& samples, const Feed& all,
+  void Print(const PreparedModel& model, const Samples& samples,
+             const std::optional<Predictions>& predictions, const Feed& all,
              const std::vector<std::string>& paths) const {
     JsonList outputs;
     std::vector<TextRow> rows;
@@ -122,11 +125,11 @@ class RunCommand : public Subcommand {
                                   {"files", samples.files()},
                                   {"preparation", samples.NoteLines()}};
       PrintJson(options_.JsonHeader(model) + results +
-                (predictions_ ? predictions_->ToJson() : JsonObject()));
+                (predictions ? predictions->ToJson() : JsonObject()));
       return;
     }
     PrintText(TextTable("<<<", rows));
-    if (predictions_) PrintText((rows.empty() ? "" : "\n") + predictions_->Text());
+    if (predictions) PrintText((rows.empty() ? "" : "\n") + predictions->Text());
   }
 
   ModelOptions options_;
@@ -137,7 +140,6 @@ class RunCommand : public Subcommand {
   uint32_t top_ = 0;
   bool reset_ = false;
   bool force_ = false;
-  std::optional<Predictions> predictions_;
 };
 
 const Registration kRun(Make<RunCommand>);

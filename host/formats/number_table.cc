@@ -93,7 +93,7 @@ class TableParser {
     if (const auto found = FindHeading(wanted)) return {*found, *found};
     Fail("{} has no column \"{}\". Give a number from 1 to {}{}{}.", name_, Printable(wanted),
          width_, headings_.empty() ? "" : ", or one of: ",
-         headings_.empty() ? "" : Printable(Join(headings_.back(), ", ").substr(0, 400)));
+         headings_.empty() ? "" : Printable(Shortened(Join(headings_.back(), ", "), 400)));
   }
 
   void ChooseColumns(const CsvRow& first) {
@@ -134,7 +134,7 @@ class TableParser {
         Fail(
             "{}, line {}, column {}: expected a number, but found \"{}\". Mend it, or use "
             "--columns, --skip-lines or --decimal.",
-            name_, row.line, column + 1, Printable(cell_at(column).substr(0, 40)));
+            name_, row.line, column + 1, Printable(Shortened(cell_at(column), 40)));
       }
       table_.values.push_back(*value);
     }

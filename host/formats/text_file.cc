@@ -26,14 +26,14 @@ std::string FromUtf16(std::string file, std::string_view name) {
 
 std::string DecodeText(std::string file, std::string_view name) {
   if (file.size() > kMaxTextBytes) {
-    Fail("{} is larger than the limit of {} bytes for text. Split it, or save it as .npy.", name,
+    Fail("{} is larger than the limit of {} bytes for text. Split it.", name,
          Grouped(kMaxTextBytes));
   }
   if (StartsWith(file, "\xFF\xFE") || StartsWith(file, "\xFE\xFF")) {
     file = FromUtf16(std::move(file), name);
   }
   if (file.find('\0') != std::string::npos) {
-    Fail("{} is not plain text. Save it as CSV, in UTF-8.", name);
+    Fail("{} is not plain text. Save it as text, in UTF-8.", name);
   }
   std::string text;
   text.reserve(file.size());

@@ -1,10 +1,10 @@
 #include "inputs/front_end.h"
 
+#include "analysis/model_file.h"
 #include "inputs/scaling.h"
 #include "run/convert.h"
 #include "run/on_host.h"
 #include "support/failure.h"
-#include "support/files.h"
 #include "support/text.h"
 
 namespace midge::host {
@@ -19,7 +19,7 @@ bool HaveSameLevels(const PortFacts& from, const PortFacts& to) {
 }  // namespace
 
 FrontEnd::FrontEnd(const std::string& path, const ModelFacts& main_model)
-    : model_(std::make_unique<PreparedModel>(path, ReadFile(path), SetUpOptions())),
+    : model_(std::make_unique<PreparedModel>(path, ReadModel(path), SetUpOptions())),
       main_model_(main_model) {
   model_->UseSimdKernels();
   const std::vector<PortFacts>& outputs = facts().outputs;

@@ -14,7 +14,9 @@ from support.builder import Array, Quant
 
 def picture(image: Image.Image | Array, kind: str = "PNG", **options: Any) -> bytes:
     file = io.BytesIO()
-    (image if isinstance(image, Image.Image) else Image.fromarray(image)).save(file, kind, **options)
+    (image if isinstance(image, Image.Image) else Image.fromarray(image)).save(
+        file, kind, **options
+    )
     return file.getvalue()
 
 

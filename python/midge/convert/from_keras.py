@@ -10,7 +10,7 @@ import tensorflow as tf
 from tensorflow.lite.python import schema_py_generated
 
 from .port_order import in_signature_order
-from .source import Refusal, Request, Sample, fixed_inputs, from_python
+from .source import Input, Refusal, Request, Sample, fixed_inputs, from_python
 
 _SIGNATURE = "serving_default"
 
@@ -23,6 +23,14 @@ _QUANTIZATIONS = {
 def _in_natural_order(names: Sequence[str]) -> list[str]:
     """So that output_10 follows output_9."""
     return sorted(names, key=lambda name: re.sub(r"\d+", lambda digits: digits[0].zfill(9), name))
+
+
+def _signature_names(inputs: Sequence[Input]) -> list[str]:
+    """The inputs' own names, as far as TensorFlow would keep them."""
+    names = [re.sub("[^a-z0-9]", "_", port.name.lower()) for port in inputs]
+    if len(set(names)) == len(names) and all(name[:1].isalpha() for name in names):
+        return names
+    return [f"input_{index}" for index in range(len(inputs))]
 
 
 def _load_keras(request: Request) -> Any:
@@ -43,7 +51,7 @@ def _load_keras(request: Request) -> Any:
 
 
 def _unroll(model: Any, request: Request) -> None:
-    """TensorFlow cannot quantise the loop that a recurrent layer otherwise becomes."""
+    """A recurrent layer otherwise becomes a WHILE loop over lists of tensors."""
     for layer in model._flatten_layers():
         if isinstance(layer, keras.layers.RNN) and not layer.unroll:
             layer.unroll = True
@@ -59,11 +67,12 @@ class KerasSource:
             self._open_saved_model(request)
         else:
             self._open_keras(request)
-        self._specs = [
-            tf.TensorSpec(port.shape, port.dtype, f"{re.sub('[^A-Za-z0-9]', '_', port.name)}_{k}")
-            for k, port in enumerate(self.inputs)
+        self._names = _signature_names(self.inputs)
+        specs = [
+            tf.TensorSpec(port.shape, port.dtype, name)
+            for port, name in zip(self.inputs, self._names, strict=True)
         ]
-        self._function = tf.function(self._named_outputs, input_signature=self._specs)
+        self._function = tf.function(self._named_outputs, input_signature=specs)
 
     def _open_keras(self, request: Request) -> None:
         model = _load_keras(request)
@@ -128,11 +137,10 @@ class KerasSource:
         converter = tf.lite.TFLiteConverter.from_saved_model(saved, signature_keys=[_SIGNATURE])
         if quantize != "none":
             operators, port_type = _QUANTIZATIONS[quantize]
-            names = [spec.name for spec in self._specs]
             converter.optimizations = [tf.lite.Optimize.DEFAULT]
             converter.representative_dataset = lambda: (
-                dict(zip(names, sample, strict=True)) for sample in calibration
+                dict(zip(self._names, sample, strict=True)) for sample in calibration
             )
             converter.target_spec.supported_ops = [operators]
             converter.inference_input_type = converter.inference_output_type = port_type
-        return in_signature_order(converter.convert(), schema_py_generated)
+        return in_signature_order(converter.convert(), self._names, schema_py_generated)

@@ -84,7 +84,7 @@ def _with_channels_last(port: Input) -> Input:
     return Input(port.name, port.dtype, (batch, *rest, channels))
 
 
-def _quantized(model: bytes, quantize: str, calibration: Sequence[Sample]) -> bytes:
+def _quantized(model: bytes, quantize: str, feeds: Sequence[dict[str, Any]]) -> bytes:
     from ai_edge_quantizer import calibrator, quantizer, recipe, recipe_manager
     from ai_edge_quantizer.utils import qsv_utils
 
@@ -93,7 +93,6 @@ def _quantized(model: bytes, quantize: str, calibration: Sequence[Sample]) -> by
     manager.load_quantization_recipe(chosen)
     # The default, a moving average of the ranges, clips values and depends on the samples' order.
     ranges = calibrator.Calibrator(model, num_threads=1, qsv_update_func=qsv_utils.min_max_update)
-    feeds = [{f"args_{k}": values for k, values in enumerate(sample)} for sample in calibration]
     ranges.calibrate({"serving_default": feeds}, manager)
     result = quantizer.Quantizer(bytearray(model), chosen).quantize(ranges.get_model_qsvs())
     return bytes(result.quantized_model)
@@ -128,6 +127,8 @@ class TorchSource:
         from ai_edge_litert import schema_py_generated
 
         model = bytes(litert_torch.convert(self._module, self._zeros()).model_content())
+        names = [f"args_{index}" for index in range(len(self.inputs))]
         if quantize != "none":
-            model = _quantized(model, quantize, calibration)
-        return in_signature_order(model, schema_py_generated)
+            feeds = [dict(zip(names, sample, strict=True)) for sample in calibration]
+            model = _quantized(model, quantize, feeds)
+        return in_signature_order(model, names, schema_py_generated)
