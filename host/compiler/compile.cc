@@ -156,6 +156,7 @@ Image Compile(std::string_view file, Target target, uint32_t max_loop_turns,
   lowering.settings.no_overlap = options.keep_tensors;
   Image image = Compiler(file, lowering, options).Run();
   image.header.source_crc = Crc32(file.data(), file.size());
+  image.isa = target.isa;
   return image;
 }
 

@@ -24,8 +24,11 @@ extern "C" {{
 /* Its two parts: what lasts from one invoke to the next, and what other models may share. */
 #define {NAME}_STATE_BYTES {state_bytes}
 #define {NAME}_SHARED_BYTES {shared_bytes}
-/* Enough stack for any call below, in an optimised build, apart from your own functions. */
+/* The stack below the caller, apart from your own functions and interrupts: for init, invoke and
+ * reset; and for any call, with slices, observers or monitors. Both are GCC 12's worst case at -O2
+ * and -Os, plus an eighth. `midge stack` proves the figure for your own build. */
 #define {NAME}_STACK_BYTES {stack_bytes}
+#define {NAME}_MONITORED_STACK_BYTES {monitored_stack_bytes}
 
 {constants}
 /* One running copy of the model. Its content is private, and should start as zeros. While one
@@ -161,6 +164,8 @@ std::string EmitHeader(const CompiledSource& model) {
       fmt::arg("state_bytes", model.image.lasting_bytes()),
       fmt::arg("shared_bytes", plan.activation_bytes),
       fmt::arg("stack_bytes", StackNeed(model.image) + CheckedStackBytes(model.image)),
+      fmt::arg("monitored_stack_bytes",
+               MonitoredStackNeed(model.image) + CheckedStackBytes(model.image)),
       fmt::arg("constants", PortConstants(upper, model.facts)),
       fmt::arg("user_functions", UserFunctions(model)));
 }

@@ -35,6 +35,7 @@ struct Image {
   // As it lies in the host's memory.
   std::vector<uint64_t> Plan() const;
 
+  Isa isa = Isa::kPortable;
   PlanHeader header;
   std::vector<Port> ports;
   std::vector<int32_t> shapes;  // Each a rank, then its sizes.

@@ -1,34 +1,59 @@
 #include "compiler/stack_need.h"
 
 #include <algorithm>
+#include <string>
 #include <string_view>
 
 namespace midge::host {
 namespace {
 
-constexpr size_t kLeanBytes = 512;
-constexpr size_t kLeanScalarBytes = 768;  // Those kernels keep a row of sums on the stack.
-constexpr size_t kAnyBytes = 1024;
+constexpr Isa kColumns[] = {Isa::kDsp, Isa::kHelium, Isa::kThumb1, Isa::kRv32};
 
-// The kernels of ordinary int8 networks keep to the smaller figure.
-bool IsLean(const ImageKernel& kernel) {
-  constexpr std::string_view kWords[] = {"Int8", "LookUp", "Splice", "Copy", "Softmax"};
-  const auto names = [&](std::string_view word) {
-    return kernel.name.find(word) != std::string::npos;
-  };
-  return std::any_of(std::begin(kWords), std::end(kWords), names);
+struct Row {
+  std::string_view name;
+  uint16_t bytes[std::size(kColumns)];
+};
+
+constexpr Row kRows[] = {
+#include "compiler/kernel_stacks.def"
+};
+
+// A name that the table lacks, such as the caller of a user's function, gets the largest need.
+size_t BytesOf(std::string_view name, Isa isa) {
+  const bool listed = std::any_of(std::begin(kRows), std::end(kRows),
+                                  [&](const Row& row) { return row.name == name; });
+  size_t bytes = 0;
+  for (const Row& row : kRows) {
+    for (size_t column = 0; column < std::size(kColumns); ++column) {
+      if ((row.name == name || !listed) && (isa == kColumns[column] || isa == Isa::kPortable)) {
+        bytes = std::max<size_t>(bytes, row.bytes[column]);
+      }
+    }
+  }
+  return bytes;
 }
 
-bool IsScalar(const ImageKernel& kernel) {
-  return kernel.name.find("scalar::") != std::string::npos;
+size_t NeedOf(const Image& image, const std::string& calls) {
+  size_t kernel_bytes = 0;
+  for (const ImageKernel& kernel : image.kernels) {
+    kernel_bytes = std::max(kernel_bytes, BytesOf(kernel.name, image.isa));
+  }
+  const size_t fill_bytes = image.reset_steps.empty() ? 0 : BytesOf("portable::Fill", image.isa);
+  const size_t proved = std::max(BytesOf(calls + " above", image.isa) + kernel_bytes,
+                                 BytesOf(calls + " alone", image.isa) + fill_bytes);
+  // An eighth more, for other compilers and flags.
+  return (proved + proved / 8 + 7) / 8 * 8;
 }
 
 }  // namespace
 
+// Checked mode is a monitor.
 size_t StackNeed(const Image& image) {
-  const auto& kernels = image.kernels;
-  if (!std::all_of(kernels.begin(), kernels.end(), IsLean)) return kAnyBytes;
-  return std::any_of(kernels.begin(), kernels.end(), IsScalar) ? kLeanScalarBytes : kLeanBytes;
+  return NeedOf(image, image.checked() ? "monitored" : "plain");
+}
+
+size_t MonitoredStackNeed(const Image& image) {
+  return std::max(StackNeed(image), NeedOf(image, "monitored"));
 }
 
 }  // namespace midge::host

@@ -1,3 +1,5 @@
+// The stack that a compiled model's calls need, without a cross-compiler to ask: `midge stack` has
+// proved each kernel's need beforehand.
 #pragma once
 
 #include <cstddef>
@@ -6,8 +8,10 @@
 
 namespace midge::host {
 
-// The stack that suffices for a compiled model's calls, without a cross-compiler to ask. The tests
-// hold it against the painted stack of every model that they run compiled on an emulated core.
+// Of init, invoke and reset. Code for the host may be built for any core, so it gets the most.
 size_t StackNeed(const Image& image);
+
+// Of any call, with slices, observers or monitors.
+size_t MonitoredStackNeed(const Image& image);
 
 }  // namespace midge::host

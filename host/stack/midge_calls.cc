@@ -33,7 +33,8 @@ std::vector<Rule> RuntimeRules() {
       {plain_loops + monitored_loops, {kKernel}},
       {plain_loops, {"midge::RunMonitored"}},
       {monitored_loops + Patterns{"midge::InvokeObserved"}, {"*(void*, midge_step const*)"}, Rule::kCallbacks},
-      {{"midge::Tell", "midge::AttachMonitor"}, {"*(midge_monitor*, midge_event*)"}, Rule::kCallbacks},
+      {monitored_loops + Patterns{"midge::Tell", "midge::AttachMonitor", "midge::End", "midge::Cancel*"},
+       {"*(midge_monitor*, midge_event*)"}, Rule::kCallbacks},
   };
 }
 
@@ -58,7 +59,7 @@ std::vector<Rule> ServiceRules() {
   const Patterns requests = {"midge::service::WriteInputs", "midge::service::ReadOutputs", "midge::service::PrepareUpdate"};
   const Patterns frames = {"midge::service::Maintain", "midge::service::Prepared", "midge_frames_*", "midge_window_*"};
   const Patterns describers = {"midge::service::ForEachTensor", "midge::service::BytesOf", "midge::service::Check*",
-                               "midge::service::CompareTensors", "midge::service::OverlapOf"};
+                               "midge::service::CompareTensors", "midge::service::OverlapOf", "midge::service::LayoutOf"};
   return {
       {{"midge::service::*", "midge_service_*", "midge_lock*", "midge_unlock"}, {}, Rule::kPorts},
       {worker, {"*(void*, midge_run*, unsigned *)", "*(void*, midge_run*)"}},
@@ -85,7 +86,7 @@ std::vector<Rule> TflmRules() {
       {{"midge::tflm::LoadCompiled"}, {"*_tflm::Init"}},
       {allocation, {"midge::tflm::*(midge::tflm::Session&)"}},
       {{"tflite::MicroInterpreter::~MicroInterpreter"}, {"midge::tflm::CustomNodes::Free"}},
-      {{"midge::tflm::ResetAll"}, {"midge::tflm::CustomNodes::Reset"}},
+      {{"midge::tflm::ResetAll", "tflite::MicroInterpreter::Reset"}, {"midge::tflm::CustomNodes::Reset"}},
       {{"tflite::MicroInterpreter::InvokeWithCare"}, {"midge::tflm::InvokeProfiled"}},
       {{"tflite::ResetState", "tflite::MicroInterpreter::Reset*Variable*", "midge::tflm::CustomNodes::InvokeSubgraph"}, {kKernel}},
       {{"midge::tflm::Events::*", "midge::tflm::InvokeProfiled*"}, {"*::BeginEvent", "*::EndEvent"}},
@@ -178,8 +179,8 @@ bool RunsConstructors(const Symbol& function) {
 }
 
 bool IsInvoke(const Symbol& function) {
-  return function.MatchesAny(
-      {"midge::Invoke*", "midge_invoke*", "tflite::MicroInterpreter::Invoke*"});
+  return function.MatchesAny({"midge::Invoke*", "midge_invoke*", "midge::service::DoWork",
+                              "tflite::MicroInterpreter::Invoke*"});
 }
 
 }  // namespace midge::host::stack
