@@ -29,6 +29,7 @@ Name::Name(std::string_view printed) : full(printed.substr(0, printed.find(" [cl
 
   const std::string_view text = std::string_view(full).substr(0, full.find(" [with "));
   size_t depth = 0, opened = 0;
+  std::string_view lambda;
   for (size_t at = 0; at < text.size(); ++at) {
     const char letter = text[at];
     if (depth == 0 && EndsWith(bare, "operator")) {
@@ -41,7 +42,10 @@ Name::Name(std::string_view printed) : full(printed.substr(0, printed.find(" [cl
     } else if (depth != 0) {
       if ((letter == ')' || letter == '>' || letter == '}') && --depth == 0) {
         if (letter == ')') parameters = text.substr(opened, at + 1 - opened);
-        if (letter == '}') bare += "lambda";
+        if (letter == '}') {
+          bare += "lambda";
+          lambda = text.substr(opened, at - opened);
+        }
       }
     } else if (letter == '.') {
       break;  // A C function's clone.
@@ -52,6 +56,11 @@ Name::Name(std::string_view printed) : full(printed.substr(0, printed.find(" [cl
     } else {
       at = std::min(text.find(':', at), text.size()) - 1;  // A qualifier, such as const.
     }
+  }
+  // For a lambda in a variable's initial value, the demangler garbles its function's parameters.
+  const size_t first = lambda.find('('), last = lambda.rfind(')');
+  if (EndsWith(bare, "lambda::_FUN") && first < last && last != std::string::npos) {
+    parameters = lambda.substr(first, last + 1 - first);
   }
 }
 

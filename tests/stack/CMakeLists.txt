@@ -1,0 +1,1 @@
+target_link_libraries(stack_test PRIVATE midge_host)
