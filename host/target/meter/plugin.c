@@ -116,6 +116,12 @@ static void AddEntry(Role role, uint32_t pc, const char* encoding, char* text) {
   if (core != kCountOnly) Classify(core, text, &entry->instruction);
 }
 
+// objdump prints data as .word and the like. It prints .4byte or .insn for an instruction of an
+// extension that the file does not declare, such as RISC-V's Zicsr.
+static bool IsInstruction(const char* text) {
+  return *text != '.' || strncmp(text, ".4byte", 6) == 0 || strncmp(text, ".insn", 5) == 0;
+}
+
 static void ReadListing(FILE* listing) {
   char line[4096], encoding[sizeof line], text[sizeof line];
   Role role = kOrdinary;
@@ -126,7 +132,7 @@ static void ReadListing(FILE* listing) {
              : strcmp(text, "meter_end") == 0 ? kEndMarker
                                               : kOrdinary;
     } else if (sscanf(line, " %" SCNx32 ":\t%[^\t]\t%[^\n]", &pc, encoding, text) == 3 &&
-               *text != '.') {
+               IsInstruction(text)) {
       AddEntry(role, pc, encoding, text);
     }
   }
