@@ -3,6 +3,8 @@
 //   rig cases TARGET CFLAGS KERNELS_OF FILL GOAL FOLDER...  (GOAL is empty for the interpreter)
 //       writes output_K.npy and result.txt in each
 //   rig link TARGET CFLAGS ELF ROOT SOURCE...          sources and headers are relative to ROOT
+//   rig link-alone ...                                 the same, without the whole library
+//   rig meter TARGET ELF                               prints each region's modelled cycles
 //   rig emulate TARGET ELF FOLDER TIMEOUT
 #include <cstdio>
 #include <deque>
@@ -15,6 +17,7 @@
 #include "support/text.h"
 #include "target/cross_build.h"
 #include "target/emulator.h"
+#include "target/meter.h"
 
 namespace midge::host {
 namespace {
@@ -113,10 +116,18 @@ int Emulate(const Platform& platform, const Words& words) {
   return completion.status;
 }
 
+int Meter(const Platform& platform, const Words& words) {
+  constexpr int kSeconds = 600;
+  const MeteredRun run = RunUnderMeter(platform, words.at(0), BuildCache(), kSeconds);
+  for (const Region& region : run.regions) fmt::print("{}\n", region.cycles);
+  return 0;
+}
+
 int Dispatch(const Words& words) {
   const Platform& platform = FindPlatform(words.at(1));
   const Words rest(words.begin() + 2, words.end());
   if (words[0] == "emulate") return Emulate(platform, rest);
+  if (words[0] == "meter") return Meter(platform, rest);
   if (words[0] == "cases") {
     RunCases(platform, rest);
   } else {

@@ -117,3 +117,10 @@ def run_program(
 ) -> subprocess.CompletedProcess[str]:
     """The firmware opens files in `folder`. The result has what it printed, and main's status."""
     return _rig("emulate", firmware.target, firmware.elf, folder, timeout_seconds)
+
+
+def meter_program(firmware: Firmware) -> list[int]:
+    """The modelled cycles between each meter_begin() and meter_end()."""
+    run = _rig("meter", firmware.target, firmware.elf)
+    assert run.returncode == 0, run.stderr
+    return [int(cycles) for cycles in run.stdout.split()]

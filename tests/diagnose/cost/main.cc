@@ -1,0 +1,16 @@
+#include "diagnose/cost/subject.h"
+
+// Their bodies differ, so that no compiler or linker merges them.
+extern "C" __attribute__((noinline)) void meter_begin() { asm volatile("" ::: "memory"); }
+extern "C" __attribute__((noinline)) void meter_end() { asm volatile("nop" ::: "memory"); }
+
+int main() {
+  if (SetUp().code != MIDGE_OK) return 1;
+  meter_begin();
+  StartRecording();
+  meter_end();
+  meter_begin();
+  const midge_status status = Invoke();
+  meter_end();
+  return status.code;
+}
