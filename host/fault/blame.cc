@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "midge/types.h"
-
 namespace midge::host::fault {
 namespace {
 
@@ -65,9 +63,7 @@ Blame FindBlame(const Record& record, const ProcessorFault& fault, const Firmwar
     if (!own || (fault.sp && model.stack < record.models[*own].stack)) own = number;
   }
   if (own) {
-    const Event& latest = record.models[*own].latest;
-    const bool in_step = latest.moment == MIDGE_STEP_BEGINS || latest.moment == MIDGE_RUN_RESUMES;
-    return {in_step && latest.node != UINT16_MAX ? Culprit::kNode : Culprit::kRuntime, own};
+    return {record.models[*own].node != UINT16_MAX ? Culprit::kNode : Culprit::kRuntime, own};
   }
   const bool in_interrupt = record.core == Core::kRiscV
                                 ? running && IsInterruptOf(record, fault, record.models[*running])

@@ -132,7 +132,7 @@ std::optional<BufferMap> MapInterpreted(const CrashedModel& model, Isa isa, cons
   const uint32_t file_bytes = state.parts[kFile].bytes, wanted = state.parts[kActivations].bytes;
   const bool behind_tflm_api = file_bytes < model.file().size() || file_bytes >= kMaxOffset;
   Replica replica(model.file(), isa, behind_tflm_api);
-  const std::string running = model.OperatorOf(state.latest.subgraph, state.latest.node);
+  const std::string running = model.OperatorOf(state.subgraph, state.node);
   std::deque<StandIn*> unknown;  // The running one first.
   for (StandIn& stand_in : replica.stand_ins) {
     const std::string name = stand_in.op.signature->custom_name;

@@ -43,7 +43,6 @@ Match MatchFirmware(const Record& record, const Firmware& firmware) {
 }
 
 std::string NodeWords(uint32_t subgraph, uint32_t node) {
-  if (node == UINT16_MAX) return "a step of the runtime's";
   return fmt::format("node {}{}", node,
                      subgraph == 0 ? "" : fmt::format(" of subgraph {}", subgraph));
 }
@@ -66,10 +65,12 @@ std::string EventWords(const Event& event, bool names_model) {
                                          "damaged memory"};
   if (event.moment == kNote) return fmt::format("note {}", event.node);
   std::string words = names_model ? fmt::format("model {}: ", event.model) : "";
-  if (event.moment == MIDGE_STEP_BEGINS) return words + NodeWords(event.subgraph, event.node);
   words += NameIn(kMoments, event.moment);
   const std::string_view code = NameIn(kCodes, event.code);
-  return code.empty() ? words : fmt::format("{} with {}", words, code);
+  if (!code.empty()) words += fmt::format(" with {}", code);
+  const bool ended_well = event.moment == MIDGE_RUN_ENDS && code.empty();
+  if (ended_well || event.node == UINT16_MAX) return words;
+  return words + " at " + NodeWords(event.subgraph, event.node);
 }
 
 std::string InterruptWords(const Record& record, uint32_t number) {
@@ -148,7 +149,7 @@ class Explainer {
 
   void NameNode() {
     if (!blame_.model || record_.running[*blame_.model] == 0) return;
-    const Event& latest = state().latest;
+    const ModelState& latest = state();
     if (latest.node == UINT16_MAX) return;
     out_.node = {*blame_.model, latest.subgraph, latest.node, "", ""};
     if (model_ == nullptr) return;
@@ -222,8 +223,7 @@ class Explainer {
         out_.culprit_words = node;
         break;
       case Culprit::kRuntime:
-        out_.culprit_words =
-            "the runtime or a monitor, " + (node.empty() ? "outside any node" : "after " + node);
+        out_.culprit_words = "the runtime or a monitor, outside any node";
         break;
       case Culprit::kInterrupt:
         out_.culprit_words = InterruptWords(record_, *out_.fault.context) + bystander;

@@ -24,6 +24,7 @@ enum class Saved : uint8_t { kNothing, kStatus, kFrame, kAllRegisters };
 
 inline constexpr uint8_t kNote = 0xFF;
 
+// A run's begin, pause or end and the like, with its latest step. Steps are no events.
 struct Event {
   uint8_t moment;  // A midge_moment, or kNote with its value in `node`.
   uint8_t model;
@@ -42,13 +43,15 @@ struct Span {
 enum Part : uint8_t { kFile, kPlan, kState, kActivations, kFirstRegion, kPartCount = 8 };
 
 struct ModelState {
-  Event latest;
+  uint16_t subgraph;  // Of the latest step, as in an Event.
+  uint16_t node;
   uint32_t step;
   uint32_t stack;    // An address in the frame of the invoke.
   uint32_t context;  // IPSR during the invoke; on RISC-V, mstatus.
   uint32_t hash;     // The Fingerprint of the whole words of parts[kFile].
   Span parts[kPartCount];
   uint32_t source_crc;
+  uint32_t unused;
 };
 
 // Where Cpu::registers and Cpu::status hold what. On RISC-V the registers are x1 to x31.

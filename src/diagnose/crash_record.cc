@@ -2,7 +2,6 @@
 #include "diagnose/crash_record.h"
 
 #include "kernels/call.h"
-#include "kernels/portable/copy.h"
 #include "runtime/crc32.h"
 
 namespace midge::crash {
@@ -42,29 +41,32 @@ MIDGE_INLINE void Identify(volatile ModelState& model, const midge_layout& layou
   model.hash = Fingerprint(file, file + layout.model.bytes / 4);
 }
 
-void Notify(midge_monitor* self, midge_event* event) {
-  constexpr uint32_t kInsideRun = 1 << MIDGE_RUN_BEGINS | 1 << MIDGE_STEP_BEGINS |
-                                  1 << MIDGE_STEP_ENDS | 1 << MIDGE_RUN_RESUMES;
-  volatile Record& record = TheRecord();
-  const auto number = static_cast<uint32_t>(self - midge_crash.monitors_);
-  const midge_moment moment = event->moment;
-  if (record.magic != kLiveMagic || number == kModelCount) {
-    if (moment == MIDGE_ATTACHED) event->status.code = MIDGE_MISUSE;
-    return;
-  }
-  volatile ModelState& model = InRegister(&record.models[number]);
-  const uint32_t what = moment | number << 8 | uint32_t{event->status.code} << 16;
-  WordsOf(&model.latest)[0] = what;
-  if (moment == MIDGE_STEP_ENDS) return;
-  const uint32_t where =
-      static_cast<uint16_t>(event->step.subgraph) | static_cast<uint32_t>(event->step.node) << 16;
-  WordsOf(&model.latest)[1] = where;
-  model.step = static_cast<uint32_t>(event->step.index);
-  model.stack = core::AddressOf(event);
+MIDGE_INLINE void NoteRun(volatile Record& record, uint32_t number, volatile ModelState& model,
+                          midge_event& event, uint32_t where) {
+  constexpr uint32_t kInsideRun = 1 << MIDGE_RUN_BEGINS | 1 << MIDGE_RUN_RESUMES;
+  const midge_moment moment = event.moment;
+  model.stack = core::AddressOf(&event);
   model.context = core::Context();
   record.running[number] = kInsideRun >> moment & 1;
-  AddEvent(record, what, where);
-  if (moment == MIDGE_ATTACHED) Identify(model, *event->layout);
+  AddEvent(record, moment | number << 8 | uint32_t{event.status.code} << 16, where);
+  if (moment == MIDGE_ATTACHED) Identify(model, *event.layout);
+}
+
+// A step has a thousandth of its time to spare, so only its place is stored.
+void Notify(midge_monitor* self, midge_event* event) {
+  if (event->moment == MIDGE_STEP_ENDS) return;
+  volatile Record& record = TheRecord();
+  const auto number = static_cast<uint32_t>(self - midge_crash.monitors_);
+  if (record.magic != kLiveMagic || number == kModelCount) {
+    if (event->moment == MIDGE_ATTACHED) event->status.code = MIDGE_MISUSE;
+    return;
+  }
+  const uint32_t where =
+      static_cast<uint16_t>(event->step.subgraph) | static_cast<uint32_t>(event->step.node) << 16;
+  volatile ModelState& model = InRegister(&record.models[number]);
+  *WordsOf(&model.subgraph) = where;
+  model.step = static_cast<uint32_t>(event->step.index);
+  if (event->moment != MIDGE_STEP_BEGINS) NoteRun(record, number, model, *event, where);
 }
 
 MIDGE_NOINLINE char* PutWord(char* at, uint32_t word) {
@@ -79,7 +81,8 @@ MIDGE_NOINLINE char* PutWord(char* at, uint32_t word) {
 }  // namespace
 
 void Seal(volatile Record& record) {
-  record.magic = kSealedMagic;
+  static_assert((kSealedMagic ^ kLiveMagic) << 8 == 0);
+  reinterpret_cast<volatile uint8_t*>(&record.magic)[3] = kSealedMagic >> 24;
   record.crc = Crc32(const_cast<Record*>(&record), offsetof(Record, crc));
 }
 
@@ -90,17 +93,17 @@ using namespace midge::crash;
 
 bool midge_crash_recover() {
   volatile Record& record = TheRecord();
-  // A handler that could not finish leaves the record live.
-  if (record.magic == kLiveMagic &&
-      (*WordsOf(record.running) | static_cast<uint32_t>(record.saved)) != 0) {
-    Seal(record);
-  }
-  return record.magic == kSealedMagic;
+  const uint32_t from_live = record.magic - kLiveMagic;
+  if (from_live != 0) return from_live == kSealedMagic - kLiveMagic;
+  // A handler that could not finish leaves the record live too.
+  if ((*WordsOf(record.running) | static_cast<uint32_t>(record.saved)) == 0) return false;
+  Seal(record);
+  return true;
 }
 
 void midge_crash_begin(const uint32_t* firmware_start, const uint32_t* firmware_end) {
   volatile Record& record = TheRecord();
-  portable::FillBytes(const_cast<Record*>(&record), 0, sizeof record);
+  for (size_t i = sizeof record / 4; i-- != 0;) WordsOf(&record)[i] = 0;
   *WordsOf(&record.version) = kVersion | sizeof(Record) << 16;
   *WordsOf(&record.core) = static_cast<uint32_t>(kCore) | static_cast<uint32_t>(kNativeIsa) << 8;
   record.firmware_start = core::AddressOf(firmware_start);

@@ -121,7 +121,7 @@ __attribute__((weak, used)) void midge_crash_restart() {
   constexpr uintptr_t kAircr = 0xE000ED0C;
   constexpr uint32_t kKeyAndSystemReset = 0x05FA0004;
   for (;;) {
-    midge::core::Synchronise();
+    __asm__ volatile("dsb" ::: "memory");
     midge::core::Register(kAircr) = kKeyAndSystemReset;
   }
 }

@@ -11,7 +11,7 @@ from support.emulator import build_program, meter_program
 from support.paths import BUILD, ROOT
 from tools.benchmark_models import benchmark_models
 
-COST = Path(__file__).parent / "cost"
+MAIN = Path(__file__).parent / "metered_main.cc"
 REAL = ROOT.parent / "shared/corpus/real"
 
 SUBJECTS = {
@@ -25,7 +25,7 @@ SUBJECTS = {
           const midge_config config = {model_file, model_file_size, midge_all_ops(), arena, 1 << 20};
           return midge_setup(&it, &config);
         }
-        midge_status Attach(midge_monitor* monitor) { return midge_attach(&it, monitor); }
+        #define ATTACH midge_attach
         midge_status Invoke() { return midge_invoke(&it); }
     """,
     "compiled": """
@@ -33,31 +33,44 @@ SUBJECTS = {
         alignas(16) static uint8_t arena[NET_ARENA_BYTES];
         static net_instance it;
         midge_status SetUp() { return net_init(&it, arena, sizeof arena); }
-        midge_status Attach(midge_monitor* monitor) { return net_attach(&it, monitor); }
+        #define ATTACH net_attach
         midge_status Invoke() { return net_invoke(&it); }
     """,
 }
 
 
+# All that a firmware adds to have a crash record.
+RECORDING = """
+    #include "board.h"
+    #include "midge/crash.h"
+    MIDGE_NO_INIT midge_crash_memory midge_crash;
+    MIDGE_CRASH_HANDLER(HardFault_Handler)
+    void StartRecording() {
+      if (midge_crash_recover()) {
+        midge_crash_print([](void*, const char* line) { board::Print(line); }, nullptr);
+      }
+      midge_crash_begin(board_code_start, board_code_end);
+      ATTACH(&it, midge_crash_monitor(0));
+    }
+"""
+
+
 def assert_cheap(model, mode, tmp_path):
     with tempfile.TemporaryDirectory(dir=BUILD) as name:
         folder = Path(name)
-        (folder / "subject.cc").write_text(SUBJECTS[mode])
         (tmp_path / "net.tflite").write_bytes(model)
         if mode == "compiled":
             sources = compiled_sources(tmp_path / "net.tflite", "cortex-m4", folder, "net")
         else:
-            sources = [folder / "subject.cc", model_source(model, folder)]
-        (folder / "without.cc").write_text("void StartRecording() {}")
-        plain, recording = (
-            build_program(
-                [COST / "main.cc", start, *sources, *MONITORS],
-                "cortex-m4",
-                tmp_path / f"{start.stem}.elf",
-                library=mode == "interpreted",
-            )
-            for start in (folder / "without.cc", COST / "with_record.cc")
-        )
+            sources = [model_source(model, folder)]
+
+        def build(name, start):
+            (folder / "subject.cc").write_text(SUBJECTS[mode] + start)
+            program = [MAIN, folder / "subject.cc", *sources, *MONITORS]
+            return build_program(program, "cortex-m4", tmp_path / name, library=mode != "compiled")
+
+        plain = build("plain.elf", "void StartRecording() {}")
+        recording = build("recording.elf", RECORDING)
     (_, before), (start, after) = meter_program(plain), meter_program(recording)
     flash = recording.flash_bytes - plain.flash_bytes
     print(f"{flash} B; {after - before} cycles, {after / before - 1:.4%}; {start} to start")

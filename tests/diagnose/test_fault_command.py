@@ -185,8 +185,8 @@ def test_causes_that_the_emulator_does_not_raise(midge, zoo):
 def test_of_two_running_models_it_blames_the_one_whose_stack_it_is(midge, zoo):
     record = bytes_of(lines_of(zoo, "wild_pointer"))
     second = {MODELS + MODEL_BYTES + k: word_at(record, MODELS + k) for k in range(0, MODEL_BYTES, 4)}
-    second |= {RUNNING: 0x0101, MODELS + MODEL_BYTES + 4: KEEPER << 16}
-    stack = MODELS + MODEL_BYTES + 12
+    second |= {RUNNING: 0x0101, MODELS + MODEL_BYTES: KEEPER << 16}
+    stack = MODELS + MODEL_BYTES + 8
     places = word_at(record, CPU_STACK) - 2000, second[stack] - 8, second[stack] + 2000
     found = explained(midge, zoo, b"".join(patched(record, second | {stack: at}) for at in places))
     blamed = [(record["node"]["model"], record["node"]["index"]) for record in found["records"]]
@@ -216,6 +216,6 @@ def test_a_record_of_version_1_still_opens(midge, tmp_path):
     assert (record["core"], record["cause"], record["culprit"]) == ("Armv7-M", "plan_write", "node")
     assert record["node"] == {"model": 0, "subgraph": 0, "index": 2, "operator": "custom Culprit"}
     assert record["address_places"] == ["336 bytes into the plan (672 bytes)"]
-    assert record["events"][-4:] == ["run begins", "node 0", "node 1", "node 2"]
+    assert record["events"] == ["attached", "run begins", "run ends", "run begins"]
     assert (record["registers"]["pc"], record["registers"]["MMFAR"]) == (0x70DE, 0x21009730)
     assert (record["model_matches"], record["status_flags"]) == (True, ["DACCVIOL", "MMARVALID"])

@@ -10,6 +10,7 @@ from diagnose.zoo_firmware import CULPRIT, KEEPER, SOURCES, visit_zoo
 from support.paths import MIDGE
 
 NOWHERE = 0xD0000000
+CLEAN_RUN = ["attached", "run begins", "run ends"]
 
 # Cause, culprit, the node that was running, and the comment on the line that faulted.
 RECORDS = {
@@ -81,7 +82,8 @@ def check_records(zoo):
     assert records["wild_pointer"]["address"] == NOWHERE
     assert records["wild_pointer"]["node"]["operator"] == "custom Culprit"
     assert records["bites_later"]["node"]["operator"] == "custom Keeper"
-    assert records["assertion"]["events"][-3:] == ["node 1", "node 2", "note 1234"]
+    assert records["assertion"]["events"] == [*CLEAN_RUN, "run begins", "note 1234"]
+    assert records["sliced"]["events"][-2:] == ["run pauses at node 1", "run resumes at node 2"]
     assert "not to blame" in records["interrupt"]["culprit_description"]
 
     output = "result of node 2 (Culprit)" if zoo.mode == "compiled" else "tensor 3: result_2"

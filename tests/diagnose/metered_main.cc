@@ -1,4 +1,9 @@
-#include "diagnose/cost/subject.h"
+#include "midge/types.h"
+
+// test_crash_cost.py generates these.
+midge_status SetUp();
+void StartRecording();
+midge_status Invoke();
 
 // Their bodies differ, so that no compiler or linker merges them.
 extern "C" __attribute__((noinline)) void meter_begin() { asm volatile("" ::: "memory"); }
