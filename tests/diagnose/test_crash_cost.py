@@ -22,7 +22,7 @@ SUBJECTS = {
         alignas(16) static uint8_t arena[1 << 20];
         static midge_interpreter it;
         midge_status SetUp() {
-          const midge_config config = {model_file, model_file_size, midge_all_ops(), arena, 1 << 20};
+          midge_config config = {model_file, model_file_size, midge_all_ops(), arena, 1 << 20};
           return midge_setup(&it, &config);
         }
         #define ATTACH midge_attach

@@ -77,7 +77,10 @@ def test_scratch_sizes_that_are_given_are_not_guessed(midge, zoo):
     assert address("Culprit=80", "Keeper=0") == ("10 bytes into tensor 3: result_2 (64 bytes)", "")
     place, caveat = address("Culprit=4000", "Keeper=0")
     assert "into the activations" in place and "could not repeat" in caveat
-    assert "NAME=BYTES" in midge("fault", "record", "--elf", zoo.elf, "--scratch", "80", status=2).stderr
+    assert (
+        "NAME=BYTES"
+        in midge("fault", "record", "--elf", zoo.elf, "--scratch", "80", status=2).stderr
+    )
 
 
 def test_every_form_of_a_record_reads_the_same(midge, zoo):
@@ -85,10 +88,16 @@ def test_every_form_of_a_record_reads_the_same(midge, zoo):
     record = bytes_of(lines)
     noisy = []
     for k, line in enumerate(lines):
-        noisy += [f"[12:00:{k:02}.5] \x1b[0;32mI (dead) app: {line}\x1b[0m", f"wifi: MGCR 0x{k} beef"]
+        noisy += [
+            f"[12:00:{k:02}.5] \x1b[0;32mI (dead) app: {line}\x1b[0m",
+            f"wifi: MGCR 0x{k} beef",
+        ]
 
     def rows(width, separator):
-        return [f"00:00:10 {record[k : k + width].hex(*separator).upper()}" for k in range(0, 704, width)]
+        return [
+            f"00:00:10 {record[k : k + width].hex(*separator).upper()}"
+            for k in range(0, 704, width)
+        ]
 
     forms = {
         "binary": record,
@@ -126,8 +135,13 @@ def test_good_records_are_explained_among_bad_ones(midge, zoo):
     assert [record["node"]["index"] for record in found["records"]] == [CULPRIT, KEEPER]
     assert all(words in said for words, said in zip(broken, found["warnings"], strict=True))
 
-    assert "--ignore-crc" in midge.refusal("fault", midge.write("bad", text(flipped)), "--elf", zoo.elf)
-    assert explained(midge, zoo, text(flipped), "--ignore-crc")["records"][0]["cause"] == "wild_pointer"
+    assert "--ignore-crc" in midge.refusal(
+        "fault", midge.write("bad", text(flipped)), "--elf", zoo.elf
+    )
+    assert (
+        explained(midge, zoo, text(flipped), "--ignore-crc")["records"][0]["cause"]
+        == "wild_pointer"
+    )
 
 
 def test_it_tells_a_wrong_elf_file_or_model(midge, zoo):
@@ -184,7 +198,9 @@ def test_causes_that_the_emulator_does_not_raise(midge, zoo):
 
 def test_of_two_running_models_it_blames_the_one_whose_stack_it_is(midge, zoo):
     record = bytes_of(lines_of(zoo, "wild_pointer"))
-    second = {MODELS + MODEL_BYTES + k: word_at(record, MODELS + k) for k in range(0, MODEL_BYTES, 4)}
+    second = {
+        MODELS + MODEL_BYTES + k: word_at(record, MODELS + k) for k in range(0, MODEL_BYTES, 4)
+    }
     second |= {RUNNING: 0x0101, MODELS + MODEL_BYTES: KEEPER << 16}
     stack = MODELS + MODEL_BYTES + 8
     places = word_at(record, CPU_STACK) - 2000, second[stack] - 8, second[stack] + 2000
@@ -211,7 +227,14 @@ def test_a_record_of_version_1_still_opens(midge, tmp_path):
     """The stored files must never change."""
     elf = tmp_path / "other.elf"
     build_program([ROOT / "tests/device/empty.cc"], "cortex-m4", elf, library=False)
-    stored = ("fault", STORED / "record-v1.log", "--elf", elf, "--model", STORED / "record-v1.tflite")
+    stored = (
+        "fault",
+        STORED / "record-v1.log",
+        "--elf",
+        elf,
+        "--model",
+        STORED / "record-v1.tflite",
+    )
     (record,) = midge.json(*stored)["records"]
     assert (record["core"], record["cause"], record["culprit"]) == ("Armv7-M", "plan_write", "node")
     assert record["node"] == {"model": 0, "subgraph": 0, "index": 2, "operator": "custom Culprit"}

@@ -34,7 +34,9 @@ def library_sources(*patterns):
     return [path for pattern in patterns for path in sorted(ROOT.glob(f"src/{pattern}.cc"))]
 
 
-MONITORS = library_sources(*(f"diagnose/{stem}*" for stem in ("crash", "log", "itm", "bisect", "mpu")))
+MONITORS = library_sources(
+    *(f"diagnose/{stem}*" for stem in ("crash", "log", "itm", "bisect", "mpu"))
+)
 
 
 def model_source(model, folder):
@@ -86,7 +88,9 @@ def _build(target, mode, model, elf, cflags):
             sources += [SOURCES / f"{mode}.cc", model_source(zoo_model(), folder)]
             if mode == "compat":
                 return _link_with_compat(sources, elf)
-            sources += library_sources("runtime/*", "ops/*", "ops/unary/float", "diagnose/checked/*")
+            sources += library_sources(
+                "runtime/*", "ops/*", "ops/unary/float", "diagnose/checked/*"
+            )
         return build_program([*sources, *MONITORS], target, elf, cflags, library=False)
 
 
