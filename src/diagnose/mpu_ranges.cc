@@ -5,7 +5,8 @@
 namespace midge::mpu {
 namespace {
 
-constexpr uint32_t kLeastOrder = 8, kSizeShift = 1, kDisabledShift = 8;
+constexpr uint32_t kLeastWholeOrder = 5, kLeastOrder = 8;  // Without subregions, and with them.
+constexpr uint32_t kSizeShift = 1, kDisabledShift = 8;
 
 uint32_t EighthOf(uint32_t order) { return uint32_t{1} << (order - 3); }
 uint32_t Down(uint32_t address, uint32_t grain) { return address & ~(grain - 1); }
@@ -14,7 +15,9 @@ uint32_t Up(uint32_t address, uint32_t grain) { return Down(address + grain - 1,
 }  // namespace
 
 uint32_t OrderOf(Range range) {
-  uint32_t order = kLeastOrder;
+  const uint32_t bytes = range.bytes();
+  const bool needs_no_subregions = ((bytes | range.start) & (bytes - 1)) == 0;
+  uint32_t order = needs_no_subregions ? kLeastWholeOrder : kLeastOrder;
   while (order < 32 && (range.start ^ (range.end - 1)) >> order != 0) ++order;
   return order;
 }
@@ -50,7 +53,7 @@ uint32_t ShapeOf(Range range) {
 }
 
 Overlap OverlapOf(uint32_t rbar, uint32_t rasr, Range range) {
-  const uint32_t order = Max<uint32_t>((rasr >> kSizeShift & 31) + 1, 5);
+  const uint32_t order = Max<uint32_t>((rasr >> kSizeShift & 31) + 1, kLeastWholeOrder);
   const uint32_t eighth = EighthOf(order);
   const uint32_t base = rbar & (0 - 8 * eighth);
   uint32_t covered = 0;

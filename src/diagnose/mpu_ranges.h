@@ -12,7 +12,7 @@ struct Range {
   uint32_t end;
 };
 
-// The smallest region with subregions, as a power of two, that holds the range.
+// The size, as a power of two, of the smallest region that can be cut to hold the range.
 uint32_t OrderOf(Range range);
 
 Range SmallestAround(Range range);

@@ -23,6 +23,13 @@ void Scribble(uintptr_t start, uintptr_t end) {
   for (uintptr_t at = start; at < end; at += 4) WORD(at) = 0x12345678;  // scribble
 }
 
+// After an access to a subregion that is off, QEMU 7.2 gives its rights to the whole page, until
+// the MPU is next written.
+void RefreshEmulatedMpu() {
+  constexpr uintptr_t kMpuControl = 0xE000ED94;
+  WORD(kMpuControl) = WORD(kMpuControl);
+}
+
 // NOLINTNEXTLINE(misc-no-recursion)
 uint32_t Descend(uint32_t depth) {
   volatile uint32_t frame[8];
@@ -94,7 +101,9 @@ void Trap(const Reach& /*reach*/) {
 }
 
 void WritePlan(const Reach& /*reach*/) {
-  WORD(StartOf(layout.plan) + layout.plan.bytes / 8 * 4) = 0;  // plan
+  const volatile uintptr_t middle = StartOf(layout.plan) + layout.plan.bytes / 8 * 4;
+  RefreshEmulatedMpu();
+  WORD(middle) = 0;  // plan
 }
 
 void WritePastArena(const Reach& reach) { Scribble(StartOf(reach.output), kNowhere); }
@@ -103,7 +112,9 @@ void WriteBeforeArena(const Reach& /*reach*/) { Scribble(StartOf(arena) - 4, Sta
 void ExecuteOutput(const Reach& reach) {
   constexpr uint32_t kTwoReturns = 0x47704770;
   WORD(StartOf(reach.output) + 4) = kTwoReturns;
-  reinterpret_cast<void (*)()>(StartOf(reach.output) + 5)();
+  void (*const volatile jump)() = reinterpret_cast<void (*)()>(StartOf(reach.output) + 5);
+  RefreshEmulatedMpu();
+  jump();
   zero = 0;
 }
 
