@@ -130,7 +130,10 @@ class Replica {
 std::optional<BufferMap> MapInterpreted(const CrashedModel& model, Isa isa, const ModelState& state,
                                         const ScratchSizes& scratch) {
   const uint32_t file_bytes = state.parts[kFile].bytes, wanted = state.parts[kActivations].bytes;
-  const bool behind_tflm_api = file_bytes < model.file().size() || file_bytes >= kMaxOffset;
+  // That API knows no length, and tells monitors of the file up to its first operator code.
+  Model tables = ModelIn(model.file());
+  const bool behind_tflm_api =
+      file_bytes == static_cast<uint32_t>(tables.At(tables.codes, 0)) || file_bytes >= kMaxOffset;
   Replica replica(model.file(), isa, behind_tflm_api);
   const std::string running = model.OperatorOf(state.subgraph, state.node);
   std::deque<StandIn*> unknown;  // The running one first.

@@ -238,7 +238,7 @@ def test_a_record_of_version_1_still_opens(midge, tmp_path):
     (record,) = midge.json(*stored)["records"]
     assert (record["core"], record["cause"], record["culprit"]) == ("Armv7-M", "plan_write", "node")
     assert record["node"] == {"model": 0, "subgraph": 0, "index": 2, "operator": "custom Culprit"}
-    assert record["address_places"] == ["336 bytes into the plan (672 bytes)"]
+    assert record["address_places"] == ["312 bytes into the plan (624 bytes)"]
     assert record["events"] == ["attached", "run begins", "run ends", "run begins"]
-    assert (record["registers"]["pc"], record["registers"]["MMFAR"]) == (0x70DE, 0x21009730)
+    assert (record["registers"]["pc"], record["registers"]["MMFAR"]) == (0x30A4, 0x4BD0)
     assert (record["model_matches"], record["status_flags"]) == (True, ["DACCVIOL", "MMARVALID"])

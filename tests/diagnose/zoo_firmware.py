@@ -67,7 +67,7 @@ def _link_with_compat(sources, elf):
             *sources,
             *(boards / f"{name}.cc" for name in ("board", "cortex_m", "timer")),
             ROOT / "examples/tflm/board_port.cc",
-            *(libraries / "compat/libmidge_tflm.a", libraries / "libmidge.a"),
+            *(libraries / "libmidge_tflm.a", libraries / "libmidge.a"),
             *("-nostartfiles", "-Wl,--gc-sections", f"-L{boards}", "-Tmps2-an386.ld", "-o", elf),
         ],
         check=True,
