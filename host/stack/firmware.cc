@@ -41,6 +41,7 @@ void NameSystemInstruction(Line& line, uint32_t word) {
   constexpr uint32_t kSystem = 0x73, kFence = 0x0F;
   static const std::vector<std::string> registers = [] {
     std::vector<std::string> names;
+    names.reserve(32);
     for (int reg = 0; reg < 32; ++reg) names.push_back(fmt::format("x{}", reg));
     return names;
   }();

@@ -2,6 +2,10 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
+
+#include "stack/midge_calls.h"
+
 namespace midge::host::stack {
 namespace {
 
@@ -24,6 +28,28 @@ TEST(Name, IsTakenApart) {
     EXPECT_EQ(name.bare, expected.bare);
     EXPECT_EQ(name.parameters, expected.parameters);
   }
+}
+
+bool RuleLeads(const char* caller, const std::string& callee) {
+  const auto names = [](const std::vector<const char*>& patterns, const Name& name) {
+    return std::any_of(patterns.begin(), patterns.end(),
+                       [&](const char* pattern) { return name.Matches(pattern); });
+  };
+  return std::any_of(PointerRules().begin(), PointerRules().end(), [&](const PointerRule& rule) {
+    return names(rule.callers, Name(caller)) && names(rule.callees, Name(callee));
+  });
+}
+
+TEST(PointerRules, LeadFromTheServiceToEachCallOfAModel) {
+  const auto call = [](const std::string& parameters) {
+    return "midge_0_1_0::kModelCalls::{lambda(" + parameters + ")#1}::_FUN(garbled)";
+  };
+  EXPECT_TRUE(RuleLeads("midge::service::DoWork()", call("void*, midge_run*, unsigned long")));
+  EXPECT_TRUE(RuleLeads("midge::service::Abandon()", call("void*, midge_run*")));
+  EXPECT_TRUE(RuleLeads("midge::service::WriteInputs()", call("void*")));
+  EXPECT_TRUE(RuleLeads("midge::service::ReadOutputs()", call("void const*, unsigned int")));
+  EXPECT_TRUE(RuleLeads("midge::service::LayoutOf()", call("void const*")));
+  EXPECT_FALSE(RuleLeads("midge_service_submit", call("void*, midge_run*, unsigned long")));
 }
 
 }  // namespace
