@@ -95,13 +95,21 @@ def test_control_flow_recurses_to_its_limit(midge):
     assert painted <= report["stack_bytes"] <= 1.25 * painted
 
 
-@pytest.mark.parametrize("example", ["sine", "picture", "keyword"])
-def test_tflms_api_needs_no_hints(midge, example):
+@pytest.mark.parametrize(
+    "example, root, callee",
+    [
+        ("sine", "AllocateTensors", "midge::Prepare*"),
+        ("sine", "AllocateTensors", "midge::tflm::Loader::PlanActivations"),
+        ("keyword", "Invoke", "midge::dsp::*(midge::Call&)"),
+        ("picture", "Invoke", "*::EndEvent"),
+    ],
+)
+def test_tflms_api_needs_no_hints(midge, example, root, callee):
+    """The callee is made deep, so the bound shows whether the pointers lead to it."""
     elf = build_in_preset("cortex-m4", example) / "examples" / example
-    roots = ["--root", "main", "tflite::MicroInterpreter::AllocateTensors"]
-    whole, set_up = midge.json("stack", elf, *roots)["roots"]
-    assert whole["bytes"] > set_up["bytes"]
-    assert "midge::Scope::LowerNodes" in [link["function"] for link in set_up["chain"]]
+    roots = ["--root", "Reset_Handler", f"tflite::MicroInterpreter::{root}"]
+    report = midge.json("stack", elf, *roots, "--assume", f"{callee}=50000")
+    assert [50000 < found["bytes"] < 55000 for found in report["roots"]] == [True, True]
 
 
 @pytest.mark.parametrize(
