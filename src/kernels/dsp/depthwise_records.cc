@@ -39,6 +39,8 @@ MIDGE_INLINE void CopyThreeTaps(const int8_t* taps, uint32_t step, uint8_t* segm
 }  // namespace
 
 void LinkRecords(const Call& call) {
+  // Scratch keeps the links from one range to the next.
+  if (call.begin != 0) return;
   const auto& params = call.params<Params>();
   const DepthwiseTiling& tiling = params.tiling;
   const WindowAxis& along = Along(params);

@@ -49,6 +49,24 @@ struct Cursor {
   uint32_t row_step;  // Along the first axis outside a row.
 };
 
+// Returns how many rows of the range follow along the first axis. Apart from its caller, whose
+// frame lies above every row function.
+MIDGE_NOINLINE uint32_t PlaceCursors(const Call& call, const Walk& walk, uint32_t unit,
+                                     Cursor* cursors) {
+  const uint32_t axis = walk.axis_count != 0 ? walk.axes()[0] : 1;
+  for (uint32_t input = 0; input < 2; ++input) {
+    const uint32_t shift = walk.ElementShift(input);
+    const bool repeats = walk.Repeats(input);
+    const uint32_t start = walk.axis_count != 0 ? RowStart(walk, input, unit)
+                           : repeats            ? 0
+                                                : unit * walk.block();
+    cursors[input] = {
+        call.operand<const uint8_t>(input) + (start << shift),
+        Walk::Moves(axis, input) ? (repeats ? walk.period : walk.length) << shift : 0};
+  }
+  return Min(Walk::SizeOf(axis) - unit % Walk::SizeOf(axis), call.end - unit);
+}
+
 }  // namespace
 
 uint32_t RowCount(const Walk& walk) {
@@ -82,7 +100,6 @@ Outcome Broadcast(Call& call, RowFunction function, uint32_t operation_bytes) {
   const uint32_t piece =
       repeating != 0 && walk.length > room ? room - room % walk.period : walk.length;
   const uint32_t output_shift = walk.ElementShift(2);
-  const uint32_t axis = walk.axis_count != 0 ? walk.axes()[0] : 1;
   const bool one_row = walk.axis_count == 0;
   const uint32_t skipped = call.begin * (one_row ? walk.block() : walk.length);
   const uint32_t length =
@@ -90,18 +107,7 @@ Outcome Broadcast(Call& call, RowFunction function, uint32_t operation_bytes) {
   Row row = {nullptr, nullptr, call.operand<uint8_t>(2) + (skipped << output_shift), 0};
   for (uint32_t next_row = call.begin; next_row < call.end;) {
     Cursor cursors[2];
-    for (uint32_t input = 0; input < 2; ++input) {
-      const uint32_t shift = walk.ElementShift(input);
-      const bool repeats = walk.Repeats(input);
-      const uint32_t start = walk.axis_count != 0 ? RowStart(walk, input, next_row)
-                             : repeats            ? 0
-                                                  : next_row * walk.block();
-      cursors[input] = {
-          call.operand<const uint8_t>(input) + (start << shift),
-          Walk::Moves(axis, input) ? (repeats ? walk.period : walk.length) << shift : 0};
-    }
-    uint32_t rows_left =
-        Min(Walk::SizeOf(axis) - next_row % Walk::SizeOf(axis), call.end - next_row);
+    uint32_t rows_left = PlaceCursors(call, walk, next_row, cursors);
     next_row = walk.axis_count != 0 ? next_row + rows_left : call.end;
     for (; rows_left != 0; --rows_left) {
       row.first = cursors[0].row;
