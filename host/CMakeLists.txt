@@ -47,6 +47,17 @@ midge_enable_warnings(midge_command)
 # Parsing and printing take no time to run, but long to optimise.
 target_compile_options(midge_command PRIVATE -O0)
 
+# The standard library's templates take most of the time to compile, so each folder is one unit.
+# Names in anonymous namespaces must therefore differ within a folder.
+foreach(source IN LISTS library_sources command_sources)
+  cmake_path(GET source PARENT_PATH folder)
+  cmake_path(GET folder FILENAME group)
+  set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+endforeach()
+set_source_files_properties(analysis/model_graph.cc stack/decode_riscv.cc stack/value.cc
+                            PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_target_properties(midge_host midge_command PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+
 # A wheel has a folder for commands, which pip puts on PATH.
 if(SKBUILD)
   install(TARGETS midge_command DESTINATION ${SKBUILD_SCRIPTS_DIR})

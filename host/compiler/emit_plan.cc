@@ -94,7 +94,7 @@ extern "C" midge_tensor {name}_output(const {name}_instance* instance, size_t in
 }}  // namespace {space}
 )";
 
-constexpr std::string_view kInits =
+constexpr std::string_view kInitBodies =
     R"(extern "C" midge_status {name}_init({name}_instance* instance, void* arena, size_t arena_size) {{
   return {attach}(StateOf(instance), kPlan.header, {name}_weights, {{arena, arena_size}});
 }}
@@ -111,7 +111,7 @@ extern "C" midge_status {name}_init_shared({name}_instance* instance,
 }}
 )";
 
-constexpr std::string_view kInitWithRegions =
+constexpr std::string_view kRegionsInitBody =
     R"(extern "C" midge_status {name}_init_regions({name}_instance* instance,
     void* arena, size_t arena_size, const midge_span* regions) {{
   return AttachRegions(StateOf(instance), kPlan.header, {name}_weights, {{arena, arena_size}}, regions);
@@ -257,7 +257,7 @@ std::string EmitPlan(const CompiledSource& model, const std::vector<std::string>
     includes += fmt::format("#include \"{}\"\n", RuntimePath(header));
   const PlanText plan(model);
   const std::string inits = fmt::format(
-      model.image.header.regions != 0 ? kInitWithRegions : kInits, fmt::arg("name", model.name),
+      model.image.header.regions != 0 ? kRegionsInitBody : kInitBodies, fmt::arg("name", model.name),
       fmt::arg("attach", model.image.checked() ? "AttachChecked" : "Attach"));
   return fmt::format(
       kSource, fmt::arg("inits", inits), fmt::arg("checks", CheckedDefinitions(model)),

@@ -8,7 +8,7 @@
 namespace midge::host {
 namespace {
 
-constexpr std::string_view kHeader = R"(// {mark} {version} for {target}.
+constexpr std::string_view kModelDataHeader = R"(// {mark} {version} for {target}.
 // Pass g_{name}_model_data to tflite::GetModel. Define MIDGE_TFLM_COMPILED_ONLY for the whole
 // application to leave the interpreter's set-up and operators out of the firmware.
 #ifndef {NAME}_MODEL_DATA_H_
@@ -64,7 +64,7 @@ Files EmitTflmApi(const CompiledSource& model, std::string_view original) {
              static_cast<uint32_t>(original.size()));
   return {
       {model.name + "_model_data.h",
-       fmt::format(kHeader, fmt::arg("mark", kGeneratedMark), fmt::arg("version", MIDGE_VERSION),
+       fmt::format(kModelDataHeader, fmt::arg("mark", kGeneratedMark), fmt::arg("version", MIDGE_VERSION),
                    fmt::arg("target", model.target), fmt::arg("name", model.name),
                    fmt::arg("NAME", UpperCase(model.name)), fmt::arg("identifier", kIdentifier),
                    fmt::arg("inputs", CountedList(file.Inputs(0))),
