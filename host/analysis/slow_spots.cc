@@ -170,7 +170,9 @@ std::vector<SlowSpot> FindSlowSpots(const PreparedModel& model, const Platform& 
       float_macs == 0 ? "float32 layers"
                       : fmt::format("float32 layers, with {}% of the multiply-accumulates",
                                     100 * float_macs / all_macs),
-      "Quantise the model to full int8, with calibration data.");
+      float_macs == 0 && all_macs != 0
+          ? "The rest is quantised, so the converter may have no integer form for these."
+          : "Quantise the model to full int8, with calibration data.");
   add("quantize_pair", suspects.round_trips, "a QUANTIZE or DEQUANTIZE straight after another",
       "Remove the pair, which often comes from fake-quantisation layers or joined models.");
   add("quantize_pair", suspects.float_islands, "DEQUANTIZE and QUANTIZE round float layers",

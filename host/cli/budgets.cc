@@ -221,8 +221,8 @@ std::string BudgetOptions::Text(const std::vector<BudgetResult>& results) const 
   if (update_) return text + fmt::format("Wrote {} to {}.\n", counted, path);
   if (over == 0) return text + fmt::format("Within {} of {}.\n", counted, path);
   return text +
-         fmt::format("Over {} of {} in {}. If that is meant, run this again with --update.\n", over,
-                     counted, path);
+         fmt::format("Exceeded {} of {} in {}. If that is meant, run this again with --update.\n",
+                     over, counted, path);
 }
 
 JsonObject BudgetOptions::ToJson(const std::vector<BudgetResult>& results) const {
