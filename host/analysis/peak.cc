@@ -16,6 +16,7 @@ std::vector<std::pair<size_t, uint32_t>> SumsByTime(const ModelFacts& model) {
     changes[uint64_t{buffer.last_time} + 1] -= buffer.bytes;
   }
   std::vector<std::pair<size_t, uint32_t>> sums;
+  sums.reserve(changes.size());
   size_t sum = 0;
   for (const auto& [time, change] : changes) sums.emplace_back(sum += change, time);
   std::sort(sums.begin(), sums.end(), std::greater());

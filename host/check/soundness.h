@@ -8,9 +8,9 @@
 namespace midge::host {
 
 Finding CheckMetadata(const PreparedModel& model);
-Finding CheckOptions(const PreparedModel& model);
+Finding CheckOptions(const PreparedModel& prepared);
 // `unaligned_array` is ModelFile's.
-Finding CheckAlignment(const PreparedModel& model, const std::string& unaligned_array);
+Finding CheckAlignment(const PreparedModel& prepared, const std::string& unaligned_array);
 Finding CheckSpeed(const PreparedModel& model, const Platform& platform);
 
 }  // namespace midge::host
