@@ -2,6 +2,7 @@
 
 #include <iterator>
 
+#include "analysis/host_set_up.h"
 #include "compiler/evaluate.h"
 #include "model/model.h"
 
@@ -110,7 +111,7 @@ std::map<int32_t, ModelGraph> ReadModelGraphs(const PreparedModel& model) {
 
 std::map<int32_t, ModelGraph> ReadModelGraphs(std::string_view file,
                                               const std::vector<NodeFacts>& nodes) {
-  Model model(reinterpret_cast<const uint8_t*>(file.data()), static_cast<uint32_t>(file.size()));
+  Model model = ModelIn(file);
   std::map<int32_t, ModelGraph> graphs = {{0, {}}};
   for (size_t row = 0; row < nodes.size(); ++row) {
     const NodeFacts& facts = nodes[row];

@@ -2,10 +2,12 @@
 
 #include <cmath>
 
+#include "analysis/model_file.h"
 #include "cli/comparison_report.h"
 #include "cli/input_options.h"
 #include "cli/model_options.h"
 #include "cli/printing.h"
+#include "cli/trace_report.h"
 #include "compare/shared_feed.h"
 
 namespace midge::host {
@@ -33,6 +35,8 @@ class CompareCommand : public Subcommand {
     Add("--with-mode", &other_mode_, "The second run's mode; by default --mode's")
         .OneOf({"interpret", "compile"});
     Add("--with-cflags", &other_flags_, "The second run's flags; by default --cflags's");
+    Add("--trace", &trace_path_, "A log of what midge_trace printed on a device").Path("LOG");
+    Add("--invoke", &first_invoke_, "The log's invoke to start at, from 0").ValueName("N");
     Add("--tolerance", &tolerance_, "The relative error that still agrees, such as 0.05");
     AddInputOptions(*this, inputs_);
     first_.AddInvokeOptions(*this);
@@ -40,6 +44,29 @@ class CompareCommand : public Subcommand {
   }
 
   Outcome Run() override {
+    const bool agree = trace_path_.empty() ? CompareRuns() : CompareWithTrace();
+    return agree ? Outcome::kDone : Outcome::kFailed;
+  }
+
+ private:
+  bool CompareWithTrace() const {
+    SetUpOptions set_up = first_.ToSetUpOptions();
+    set_up.checked = true;
+    PreparedModel model(first_.path, ReadModel(first_.path), set_up);
+    const TraceComparison comparison = CompareTrace(
+        model, ReadInputs(model.facts(), inputs_),
+        {trace_path_, Given("--invoke") ? std::optional<size_t>(first_invoke_) : std::nullopt,
+         Given("--tolerance") ? tolerance_ : kFloatTolerance});
+    if (first_.json) {
+      PrintJson(first_.JsonHeader(model) + JsonObject{{"trace", trace_path_}} +
+                TraceJson(comparison));
+    } else {
+      PrintText(TraceText(comparison));
+    }
+    return comparison.Agrees();
+  }
+
+  bool CompareRuns() const {
     const ModelOptions second = SecondOptions();
     PreparedModel a = first_.Prepare();
     // A pipe can be read only once.
@@ -68,10 +95,9 @@ class CompareCommand : public Subcommand {
       PrintText(TextTable("<<<", {SideRow("first", first_), SideRow("second", second)}) + "\n" +
                 ComparisonText(comparison));
     }
-    return comparison.Agrees() ? Outcome::kDone : Outcome::kFailed;
+    return comparison.Agrees();
   }
 
- private:
   ModelOptions SecondOptions() const {
     ModelOptions second = first_;
     if (!other_path_.empty()) second.path = other_path_;
@@ -87,6 +113,15 @@ class CompareCommand : public Subcommand {
     if (!(tolerance_ >= 0) || std::isinf(tolerance_)) {
       throw UsageError("--tolerance takes a number from 0 up, such as 0.05 for 5%");
     }
+    if (!trace_path_.empty()) {
+      for (const std::string name :
+           {"OTHER", "--with-target", "--with-mode", "--with-cflags", "--cflags"}) {
+        if (Given(name))
+          throw UsageError("--trace is held against the host, so it does not go with " + name);
+      }
+      return;
+    }
+    if (Given("--invoke")) throw UsageError("--invoke needs --trace");
     if (!other_flags_.empty() && !second.platform().emulated()) {
       throw UsageError("--with-cflags needs an emulated --with-target, such as cortex-m4");
     }
@@ -98,7 +133,8 @@ class CompareCommand : public Subcommand {
   }
 
   ModelOptions first_;
-  std::string other_path_, other_target_, other_mode_, other_flags_;
+  std::string other_path_, other_target_, other_mode_, other_flags_, trace_path_;
+  uint32_t first_invoke_ = 0;
   double tolerance_ = 0;
   InputOptions inputs_;
 };

@@ -9,10 +9,38 @@
 namespace midge::host {
 namespace {
 
-// Cores and kernels add floats in different orders.
-constexpr Tolerance kForSameTypes = {0, 1e-4};
+constexpr Tolerance kForSameTypes = {0, kFloatTolerance};
 // A signal-to-noise ratio of 20 dB.
 constexpr Tolerance kForOtherTypes = {0.1, 0.1};
+
+// The size that each tensor's error is held against: its own RMS, as a rule. But where a sum
+// cancels, as the mean of centred values does, only rounding noise is left, which differs wildly
+// and harms nothing. Such a tensor, and what is computed from it alone, keeps the size of the sum's
+// terms.
+std::map<int32_t, double> SignalSizes(const LayerRun& run) {
+  constexpr double kNoise = 1e-5;
+  std::map<int32_t, double> sizes;
+  for (const auto& [tensor, values] : run.tensors) sizes[tensor] = values.Rms();
+  std::set<int32_t> noise;
+  for (const ModelGraph::Node& node : run.graph.nodes) {
+    double terms = 0;
+    bool only_noise = true;
+    for (const int32_t input : node.inputs) {
+      if (!sizes.count(input)) continue;
+      terms = std::max(terms, sizes[input]);
+      only_noise = only_noise && noise.count(input);
+    }
+    const bool sums = node.family == Family::kPooling || node.code == BuiltinCode::ADD ||
+                      node.code == BuiltinCode::SUB;
+    for (const int32_t output : node.outputs) {
+      if (!(sums || only_noise) || !sizes.count(output) || sizes[output] >= kNoise * terms)
+        continue;
+      sizes[output] = terms;
+      noise.insert(output);
+    }
+  }
+  return sizes;
+}
 
 std::vector<Source> LayerSources(const LayerRun& run) {
   std::vector<Source> sources;
@@ -40,6 +68,7 @@ void AddLayers(const LayerRun& first, const LayerRun& second,
   const std::vector<Source> firsts = LayerSources(first);
   std::map<int32_t, const Source*> first_at;
   for (const Source& source : firsts) first_at[source.tensor] = &source;
+  const std::map<int32_t, double> signals = SignalSizes(first);
   std::set<int32_t> matched;
   for (const Source& source : LayerSources(second)) {
     ComparedTensor& row = comparison.rows.emplace_back();
@@ -48,8 +77,8 @@ void AddLayers(const LayerRun& first, const LayerRun& second,
     if (match == matches.end()) continue;
     matched.insert(match->second);
     row.first = *first_at.at(match->second);
-    row.difference =
-        DifferenceOf(first.tensors.at(match->second), second.tensors.at(source.tensor));
+    row.difference = DifferenceOf(first.tensors.at(match->second), second.tensors.at(source.tensor),
+                                  signals.at(match->second));
   }
   for (const Source& source : firsts) {
     if (!matched.count(source.tensor)) comparison.only_in_first.push_back(source);
@@ -69,7 +98,8 @@ void AddOutputs(const LayerRun& first, const LayerRun& second, const std::vector
     }
     matched.insert(place);
     row.first = OutputSource(first, place);
-    row.difference = DifferenceOf(first.outputs[place], second.outputs[k]);
+    row.difference =
+        DifferenceOf(first.outputs[place], second.outputs[k], first.outputs[place].Rms());
   }
   for (size_t k = 0; k < first.outputs.size(); ++k) {
     if (!matched.count(k)) comparison.only_in_first.push_back(OutputSource(first, k));

@@ -27,6 +27,9 @@ struct ComparedTensor {
   bool differs = false;
 };
 
+// Cores and kernels add floats in different orders.
+inline constexpr double kFloatTolerance = 1e-4;
+
 // The most relative error that counts as agreement.
 struct Tolerance {
   double integers = 0;

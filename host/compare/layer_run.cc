@@ -6,6 +6,7 @@
 #include <cstring>
 #include <set>
 
+#include "analysis/host_set_up.h"
 #include "compiler/lowered.h"
 #include "run/device_run.h"
 #include "run/on_host.h"
@@ -50,8 +51,7 @@ std::vector<int32_t> VisibleTensors(const PreparedModel& model, const ModelGraph
 
 // A FlatBuffer's links point forwards, so a new list can simply follow the file.
 std::string WithOutputs(const PreparedModel& prepared, const std::vector<int32_t>& outputs) {
-  Model model(reinterpret_cast<const uint8_t*>(prepared.file().data()),
-              static_cast<uint32_t>(prepared.file().size()));
+  Model model = ModelIn(prepared.file());
   const uint32_t link =
       model.PositionOf(model.Field(model.Subgraph(0), field::subgraph::kOutputs, sizeof link));
   std::string file(prepared.file());

@@ -57,8 +57,7 @@ Feed ConvertFeed(const Feed& feed, const PreparedModel& from, const PreparedMode
   return converted;
 }
 
-}  // namespace
-
+// One step of the values that `midge bench` makes up.
 Feed SampleFeed(PreparedModel& model) {
   Feed feed;
   for (size_t k = 0; k < model.facts().inputs.size(); ++k) {
@@ -70,6 +69,8 @@ Feed SampleFeed(PreparedModel& model) {
   }
   return feed;
 }
+
+}  // namespace
 
 std::pair<Feed, Feed> SharedFeed(PreparedModel& first, PreparedModel& second,
                                  const std::vector<std::string>& paths, const ReadFiles& read) {

@@ -18,7 +18,4 @@ using ReadFiles = std::function<Feed(const ModelFacts& model, std::vector<std::s
 std::pair<Feed, Feed> SharedFeed(PreparedModel& first, PreparedModel& second,
                                  const std::vector<std::string>& paths, const ReadFiles& read);
 
-// One step of the values that `midge bench` makes up.
-Feed SampleFeed(PreparedModel& model);
-
 }  // namespace midge::host

@@ -9,6 +9,9 @@
 namespace midge::host {
 namespace {
 
+// Elements that are held as doubles at once.
+constexpr size_t kChunk = 4096;
+
 // The port, with a complex number as two floats.
 PortFacts WithRealElements(PortFacts port) {
   if (port.dtype.kind == Dtype::kComplex) port.dtype = {Dtype::kFloat, port.dtype.size / 2};
@@ -25,11 +28,6 @@ bool IsBeyond(double value, const PortFacts& port) {
   const auto [low, high] = RangeOf(port.dtype);
   const double level = value / port.scale + port.zero_point;
   return level < low - 1 || level > high + 1;
-}
-
-double ErrorBetween(double a, double b) {
-  if (a == b || (std::isnan(a) && std::isnan(b))) return 0;
-  return std::isfinite(a) && std::isfinite(b) ? std::abs(a - b) : INFINITY;
 }
 
 double Dot(const std::vector<double>& a, const std::vector<double>& b) {
@@ -71,6 +69,14 @@ std::vector<double> Values::Reals(size_t start, size_t most) const {
   return reals;
 }
 
+double Values::Rms() const {
+  double squares = 0;
+  for (size_t start = 0; start < count(); start += kChunk) {
+    for (const double real : Reals(start, kChunk)) squares += std::isfinite(real) ? real * real : 0;
+  }
+  return squares > 0 ? std::sqrt(squares / static_cast<double>(count())) : 0;
+}
+
 double Values::CorrelationWith(const Values& other) const {
   const bool comparable = count() == other.count() && !sample_.empty() && !other.sample_.empty();
   return comparable ? Dot(sample_, other.sample_) : 0;
@@ -81,15 +87,19 @@ bool SameEncoding(const PortFacts& a, const PortFacts& b) {
   return !IsIntegral(a.dtype) || (a.scale == b.scale && a.zero_point == b.zero_point);
 }
 
-Difference DifferenceOf(const Values& first, const Values& second) {
-  constexpr size_t kChunk = 4096;
+double ErrorBetween(double a, double b) {
+  if (a == b || (std::isnan(a) && std::isnan(b))) return 0;
+  return std::isfinite(a) && std::isfinite(b) ? std::abs(a - b) : INFINITY;
+}
+
+Difference DifferenceOf(const Values& first, const Values& second, double signal) {
   const PortFacts &first_port = first.port(), &second_port = second.port();
   // A double cannot tell all 64-bit integers apart.
   const bool wide = IsIntegral(first_port.dtype) && first_port.dtype.size == 8 &&
                     SameEncoding(first_port, second_port);
   Difference difference;
   difference.count = first.count();
-  double error_squares = 0, signal_squares = 0;
+  double error_squares = 0;
   for (size_t start = 0; start < difference.count; start += kChunk) {
     const std::vector<double> a = first.Reals(start, kChunk), b = second.Reals(start, kChunk);
     for (size_t i = 0; i < a.size(); ++i) {
@@ -98,7 +108,6 @@ Difference DifferenceOf(const Values& first, const Values& second) {
       if (wide && first.bytes().compare(at, 8, second.bytes(), at, 8) != 0) {
         error = std::max(error, 1.0);
       }
-      if (std::isfinite(a[i])) signal_squares += a[i] * a[i];
       if (error == 0) continue;
       error_squares += error * error;
       ++difference.unequal;
@@ -110,8 +119,7 @@ Difference DifferenceOf(const Values& first, const Values& second) {
   }
   if (difference.unequal != 0) {
     difference.rms_error = std::sqrt(error_squares / static_cast<double>(difference.count));
-    difference.relative_error =
-        signal_squares > 0 ? std::sqrt(error_squares / signal_squares) : INFINITY;
+    difference.relative_error = signal > 0 ? difference.rms_error / signal : INFINITY;
   }
   const float step = std::max(IsQuantized(first_port) ? first_port.scale : 0,
                               IsQuantized(second_port) ? second_port.scale : 0);

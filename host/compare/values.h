@@ -20,6 +20,8 @@ class Values {
   size_t count() const;
   // The real values of up to `most` elements.
   std::vector<double> Reals(size_t start, size_t most) const;
+  // The root mean square of the finite ones.
+  double Rms() const;
 
   // Pearson's, over a sample of the elements; zero if either side is flat or the counts differ.
   double CorrelationWith(const Values& other) const;
@@ -33,19 +35,22 @@ class Values {
 // Whether equal bytes mean equal values.
 bool SameEncoding(const PortFacts& a, const PortFacts& b);
 
-// In real values. A NaN or an infinity on one side alone makes the errors infinite.
+// Infinite if only one of them is NaN or infinite.
+double ErrorBetween(double a, double b);
+
+// In real values.
 struct Difference {
   size_t count = 0;
   size_t unequal = 0;
   size_t worst_index = 0;
   double max_error = 0;
   double rms_error = 0;
-  double relative_error = 0;        // rms_error over the first tensor's RMS.
+  double relative_error = 0;        // rms_error over the signal's size.
   std::optional<double> max_steps;  // max_error in steps of the coarser quantisation.
   size_t clipped = 0;               // Values of one side that the other's type cannot reach.
 };
 
 // The counts must be equal.
-Difference DifferenceOf(const Values& first, const Values& second);
+Difference DifferenceOf(const Values& first, const Values& second, double signal);
 
 }  // namespace midge::host

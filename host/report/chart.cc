@@ -122,6 +122,10 @@ Html Key(std::string_view css_class, std::string_view meaning) {
   return Markup(R"(<span class="key"><i class="{}"></i>{}</span>)", css_class, meaning);
 }
 
+Html NodeLink(const ModelFacts& model, size_t node) {
+  return Markup(R"(<a href="#node-{}">{}</a>)", node, NodeLabel(model.nodes[node]));
+}
+
 std::string NodeLabel(const NodeFacts& node) {
   return NodeNumber(node) + " " + Shortened(node.name);
 }

@@ -48,5 +48,7 @@ Html Key(std::string_view css_class, std::string_view meaning);
 
 // "7 CONV_2D".
 std::string NodeLabel(const NodeFacts& node);
+// The same, as a link to its row of the graph.
+Html NodeLink(const ModelFacts& model, size_t node);
 
 }  // namespace midge::host

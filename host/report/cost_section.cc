@@ -60,9 +60,8 @@ Html Ranking(const Figures& figures, std::string_view heading, std::vector<Total
 std::vector<Total> ByLayer(const Figures& figures) {
   std::vector<Total> totals;
   for (size_t node = 0; node < figures.facts().nodes.size(); ++node) {
-    totals.push_back(
-        {Markup(R"(<a href="#node-{}">{}</a>)", node, NodeLabel(figures.facts().nodes[node])),
-         {CostAt(figures.modes[0], node), CostAt(figures.modes[1], node)}});
+    totals.push_back({NodeLink(figures.facts(), node),
+                      {CostAt(figures.modes[0], node), CostAt(figures.modes[1], node)}});
   }
   return totals;
 }

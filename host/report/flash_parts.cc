@@ -5,6 +5,7 @@
 #include <sstream>
 #include <tuple>
 
+#include "analysis/host_set_up.h"
 #include "compiler/image.h"
 #include "model/model.h"
 #include "support/files.h"
@@ -38,8 +39,7 @@ void AddPieces(std::vector<Piece> pieces, uint64_t total, FlashPart rest, FlashP
 }
 
 std::vector<Piece> PiecesOfFile(const PreparedModel& prepared) {
-  Model model(reinterpret_cast<const uint8_t*>(prepared.file().data()),
-              static_cast<uint32_t>(prepared.file().size()));
+  Model model = ModelIn(prepared.file());
   std::vector<Piece> pieces;
   const auto add = [&](const void* start, uint64_t bytes, FlashPart part) {
     if (bytes != 0) pieces.push_back({model.PositionOf(start), bytes, part});

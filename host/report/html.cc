@@ -35,12 +35,6 @@ Html& Html::operator+=(const Html& more) {
   return *this;
 }
 
-std::string Shortened(std::string_view name) {
-  size_t length = 160;
-  if (name.size() <= length) return std::string(name);
-  // Not inside a UTF-8 character.
-  while (length > 0 && (static_cast<unsigned char>(name[length]) & 0xC0) == 0x80) --length;
-  return std::string(name.substr(0, length)) + "…";
-}
+std::string Shortened(std::string_view name) { return Shortened(name, 160); }
 
 }  // namespace midge::host

@@ -33,8 +33,8 @@ std::string ReportPage(const Figures& figures) {
   if (figures.graphs.size() > 1) extent += " in " + Counted(figures.graphs.size(), "subgraph");
 
   Html sections;
-  for (const auto section :
-       {SummarySection, ArenaSection, CostSection, GraphSection, FlashSection, StackSection}) {
+  for (const auto section : {SummarySection, ArenaSection, CostSection, AdviceSection, GraphSection,
+                             FlashSection, StackSection}) {
     sections += Markup("{}\n", section(figures));
   }
   return Markup(R"(<!DOCTYPE html><!-- {} report. -->

@@ -7,6 +7,7 @@
 namespace midge::host {
 
 Html SummarySection(const Figures& figures);
+Html AdviceSection(const Figures& figures);  // Empty if there is none.
 Html ArenaSection(const Figures& figures);
 Html CostSection(const Figures& figures);
 Html GraphSection(const Figures& figures);

@@ -121,6 +121,19 @@ def test_integers_must_be_equal_and_floats_close(midge, dtype, a, b, status):
     assert node_rows(result)[0]["unequal"] == 1
 
 
+@pytest.mark.parametrize(("offset", "status"), [(1e-6, 0), (1e-2, 1)])
+def test_what_is_left_when_a_sum_cancels_is_held_against_its_terms(midge, offset, status):
+    def model(offset):
+        m = Model()
+        x = m.input([1, WIDTH])
+        rest = m.op("SUB", [m.op("ADD", [x, [offset]], m.like(x)), x], m.like(x))
+        m.op("ADD", [m.op("SQUARE", [rest], m.like(x)), x], m.like(x))
+        return m
+
+    rows = node_rows(compare(midge, model(1e-7), model(offset), status=status))
+    assert rows[1]["unequal"] > 0 and rows[1]["differs"] == bool(status)
+
+
 def test_an_input_file_need_suit_only_one_model(midge):
     levels = np.arange(-12, 12, dtype="int8")[np.newaxis]
     first = passthrough([1, WIDTH], "float32")

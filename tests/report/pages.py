@@ -1,10 +1,13 @@
 """Models that strain a page, and a reader of pages."""
 
+from collections.abc import Iterator
 from html.parser import HTMLParser
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from support.builder import Model, Quant
+from support.builder import Model, Quant, Tensor
 
 HOSTILE_NAMES = [
     "</title></script><script>document.title='pwned'</script>",
@@ -14,12 +17,12 @@ HOSTILE_NAMES = [
 ]
 
 
-def deep_branches(blocks):
+def deep_branches(blocks: int) -> Model:
     """Five nodes a block, of changing widths, with long and short skips."""
     rng = np.random.default_rng(1)
     model, quant = Model(), Quant(0.1, 0)
 
-    def conv(source, channels):
+    def conv(source: Tensor, channels: int) -> Any:
         weights = rng.integers(-9, 9, (channels, 1, 1, source.shape[-1]))
         filters = model.constant(weights, "int8", Quant(0.02))
         bias = model.constant(np.zeros(channels), "int32", Quant(0.002))
@@ -36,7 +39,7 @@ def deep_branches(blocks):
     return model
 
 
-def fan(ways):
+def fan(ways: int) -> Model:
     model = Model()
     parts = [model.tensor([2]) for _ in range(ways)]
     model.op("SPLIT", [0, model.input([2 * ways])], parts, num_splits=ways)
@@ -45,7 +48,7 @@ def fan(ways):
     return model
 
 
-def counted_loop():
+def counted_loop() -> Model:
     """Doubles a vector three times, in a WHILE."""
     model = Model()
     condition, body = model.subgraph(), model.subgraph()
@@ -60,11 +63,12 @@ def counted_loop():
     return model
 
 
-def hostile():
+def hostile() -> Model:
     model = Model()
     model.raw.name = HOSTILE_NAMES[0]
     x = model.input([4], name=HOSTILE_NAMES[0])
-    for name in [*HOSTILE_NAMES, b"\x00\x1b\xff\n"]:
+    names: list[Any] = [*HOSTILE_NAMES, b"\x00\x1b\xff\n"]
+    for name in names:
         x = model.op("ABS", [x], model.tensor([4], name=name))
         model.output(x)
     model.subgraph().raw.name = HOSTILE_NAMES[1]
@@ -73,19 +77,20 @@ def hostile():
 
 
 class Element:
-    def __init__(self, tag, attributes):
-        self.tag, self.attributes, self.children = tag, dict(attributes), []
+    def __init__(self, tag: str, attributes: Any) -> None:
+        self.tag, self.attributes = tag, dict(attributes)
+        self.children: list[Any] = []
 
-    def __getitem__(self, name):
+    def __getitem__(self, name: str) -> Any:
         return self.attributes[name]
 
-    def walk(self):
+    def walk(self) -> Iterator["Element"]:
         for child in self.children:
             if isinstance(child, Element):
                 yield child
                 yield from child.walk()
 
-    def all(self, tag=None, css_class=None):
+    def all(self, tag: str | None = None, css_class: str | None = None) -> list["Element"]:
         return [
             element
             for element in self.walk()
@@ -93,40 +98,40 @@ class Element:
             and css_class in (None, *element.attributes.get("class", "").split())
         ]
 
-    def by_id(self, name):
+    def by_id(self, name: str) -> "Element":
         (found,) = [element for element in self.walk() if element.attributes.get("id") == name]
         return found
 
     @property
-    def text(self):
+    def text(self) -> str:
         return "".join(child if isinstance(child, str) else child.text for child in self.children)
 
     @property
-    def number(self):
+    def number(self) -> int:
         return int(self.text.replace(",", "").replace("–", "0"))
 
 
 class _StrictParser(HTMLParser):
-    def __init__(self):
+    def __init__(self) -> None:
         super().__init__()
         self.open = [Element("document", [])]
 
-    def handle_startendtag(self, tag, attrs):
+    def handle_startendtag(self, tag: str, attrs: Any) -> None:
         self.open[-1].children.append(Element(tag, attrs))
 
-    def handle_starttag(self, tag, attrs):
+    def handle_starttag(self, tag: str, attrs: Any) -> None:
         self.handle_startendtag(tag, attrs)
         if tag not in ("meta", "input"):
             self.open.append(self.open[-1].children[-1])
 
-    def handle_endtag(self, tag):
+    def handle_endtag(self, tag: str) -> None:
         assert self.open.pop().tag == tag
 
-    def handle_data(self, data):
+    def handle_data(self, data: str) -> None:
         self.open[-1].children.append(data)
 
 
-def read_page(path):
+def read_page(path: Path) -> Element:
     """Fails unless the file is UTF-8 in which every element is closed, in order."""
     parser = _StrictParser()
     parser.feed(path.read_text(encoding="utf-8"))

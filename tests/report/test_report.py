@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from cli.models import delay_line, two_dense_layers
+from compare.forms import Form
 from report.pages import HOSTILE_NAMES, counted_loop, deep_branches, fan, hostile, read_page
 from support.builder import Model
 
@@ -134,6 +135,13 @@ def test_names_stay_text_and_the_page_needs_no_other_file(midge):
     assert HOSTILE_NAMES[1] in page.by_id("subgraph-1").text
     assert r"\x00\x1b\xff\x0a" in page.by_id("graph").text
     assert (midge.folder / "page.html").stat().st_size < len(HOSTILE_NAMES[3])
+
+
+def test_advice_links_to_its_node_and_is_absent_when_there_is_none(midge):
+    form = Form(int8=True, fused=False)
+    links = report(midge, form).by_id("advice").all("a")
+    assert f"#node-{form.node['stem']}" in [link["href"] for link in links]
+    assert "What slows it" not in report(midge, Form(int8=True)).text
 
 
 def test_a_model_with_no_nodes(midge):
