@@ -20,11 +20,11 @@ std::string Phrase(const TraceRow& row) {
   return fmt::format("node {} ({})", NodeNumber(*row.node), Printable(row.node->name));
 }
 
-std::string Summary(const TracedTensor& line) {
+std::string MinMaxSum(const TracedTensor& line) {
   return fmt::format("{:.6g}, {:.6g}, {:.8g}", line.min, line.max, line.sum);
 }
 
-std::string Table(const InvokeComparison& invoke) {
+std::string VerdictTable(const InvokeComparison& invoke) {
   std::vector<TextRow> rows = {{"node", "operator", "tensor", "type", "verdict",
                                 "host's min, max, sum", "device's", "error at least"}};
   for (const TraceRow& row : invoke.rows) {
@@ -32,8 +32,8 @@ std::string Table(const InvokeComparison& invoke) {
         TextRow{row.node ? NodeNumber(*row.node) : "", row.node ? row.node->name : "input",
                 std::to_string(row.host.tensor), TypeOf(row.host), kVerdicts[row.verdict]});
     if (!row.device || row.verdict == TraceRow::kEqual) continue;
-    cells.insert(cells.end(),
-                 {Summary(row.host), Summary(*row.device), fmt::format("{:.3g}", row.least_error)});
+    cells.insert(cells.end(), {MinMaxSum(row.host), MinMaxSum(*row.device),
+                               fmt::format("{:.3g}", row.least_error)});
   }
   return TextTable("><><<<<>", rows);
 }
@@ -116,7 +116,7 @@ std::string TraceText(const TraceComparison& comparison) {
                                     Counted(comparison.logged_invokes, "invoke"));
   if (comparison.damaged_lines != 0)
     heading += " and " + Counted(comparison.damaged_lines, "damaged line");
-  return heading + ":\n\n" + Table(shown) + "\n" +
+  return heading + ":\n\n" + VerdictTable(shown) + "\n" +
          (shown.Agrees() ? Agreement(comparison) : Findings(shown));
 }
 

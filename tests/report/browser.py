@@ -63,7 +63,7 @@ def redraw_readme_picture() -> None:
         page, picture = Path(folder, "report.html"), Path(folder, "report.png")
         model = ROOT / "examples" / "demo" / "fashion.tflite"
         subprocess.run([MIDGE, "report", model, "--target", "cortex-m4", "-o", page], check=True)
-        screenshot(page, picture, 1100, 1100)
+        screenshot(page, picture, 1200, 912)
         Image.open(picture).convert("RGB").quantize(128).save(
             ROOT / "docs" / "report.png", optimize=True
         )
