@@ -27,6 +27,9 @@ def name_in(enum, value):
 
 def assert_option_is_shown(key, value, shown):
     key = SHORT_NAMES.get(key.lower(), key.lower().removesuffix("factor"))
+    # The reader knows fields from after the format that Midge reads. No generator sets them.
+    if value is None and key not in shown:
+        return
     text = shown[key]
     if key in ENUMS:
         assert text == name_in(ENUMS[key], value)
