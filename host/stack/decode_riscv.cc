@@ -8,18 +8,18 @@ namespace {
 
 constexpr int kRa = 1;
 
-int RegisterIn(std::string_view text) {
+int XRegisterIn(std::string_view text) {
   const auto number = StartsWith(text, "x") ? NumberIn(text.substr(1)) : std::nullopt;
   return number && *number < 32 ? static_cast<int>(*number) : kNoRegister;
 }
 
 Operand Source(std::string_view text) {
-  const int reg = RegisterIn(text);
+  const int reg = XRegisterIn(text);
   return reg > 0 ? Register(reg) : Number(NumberIn(text).value_or(0));
 }
 
 int Destination(std::string_view text) {
-  return RegisterIn(text) > 0 ? RegisterIn(text) : kScratch;
+  return XRegisterIn(text) > 0 ? XRegisterIn(text) : kScratch;
 }
 
 // "offset(base)"
@@ -60,11 +60,11 @@ Instruction DecodeRiscV(const Line& line) {
     out.conditional = true;
     Jump(line, 0, label, {}, out);
   } else if (is({"j", "jal"})) {
-    Jump(line, is({"j"}) ? 0 : compressed ? kRa : RegisterIn(first), label, {}, out);
+    Jump(line, is({"j"}) ? 0 : compressed ? kRa : XRegisterIn(first), label, {}, out);
   } else if (compressed && is({"jr", "jalr"})) {
     Jump(line, is({"jr"}) ? 0 : kRa, Source(first), {}, out);
   } else if (is({"jalr"})) {
-    Jump(line, RegisterIn(first), Place(second).base, Place(second).offset, out);
+    Jump(line, XRegisterIn(first), Place(second).base, Place(second).offset, out);
   } else if (is({"mret", "sret"})) {
     out.flow = Instruction::kReturn;
   } else if (is({"unimp"})) {
@@ -81,7 +81,7 @@ Instruction DecodeRiscV(const Line& line) {
     out.Do(Effect::kLoad, Destination(first), Place(second).base, Place(second).offset);
   } else if (is({"sw", "swsp", "sh", "sb", "fsw", "fswsp", "fsh", "fsd", "fsdsp"})) {
     const uint32_t bytes = StartsWith(name, "fsd") ? 8 : is({"sb"}) ? 1 : is({"sh", "fsh"}) ? 2 : 4;
-    out.Do(Effect::kStore, bytes == 4 && RegisterIn(first) > 0 ? RegisterIn(first) : kNoRegister,
+    out.Do(Effect::kStore, bytes == 4 && XRegisterIn(first) > 0 ? XRegisterIn(first) : kNoRegister,
            Place(second).base, Place(second).offset, bytes);
   } else if (StartsWith(name, "cm.") ||
              (name.find('.') == 2 && !StartsWith(name, "lr.") && !StartsWith(name, "sc."))) {

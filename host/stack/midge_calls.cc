@@ -160,6 +160,12 @@ bool KeepsToItsScope(const Symbol& function) {
                                "midge::MapBuilder::*"});
 }
 
+bool HasFoldingFunction(const Firmware& firmware) {
+  return std::any_of(
+      firmware.functions().begin(), firmware.functions().end(),
+      [](const auto& entry) { return entry.second.name().bare == "midge::Lowering::Evaluate"; });
+}
+
 std::optional<uint32_t> CallLimit(const Symbol& function, const SetUpPaths& paths) {
   // An operator for TFLM may have subgraphs too, and is itself prepared at the deepest level.
   if (function.name().bare == "midge::tflm::CustomNodes::Lower") return kMaxNesting + 1;

@@ -43,6 +43,9 @@ bool FillsState(const Symbol& kernel);
 // inside another of that type.
 bool KeepsToItsScope(const Symbol& function);
 
+// If link-time optimisation has inlined it, any pointer in a prepare function may be a kernel's.
+bool HasFoldingFunction(const Firmware& firmware);
+
 // How many calls of a function of Midge's can be under way at once, if that is limited.
 std::optional<uint32_t> CallLimit(const Symbol& function, const SetUpPaths& paths);
 bool IsRuledOut(const Symbol& caller, const Symbol& callee, const SetUpPaths& paths);

@@ -227,6 +227,7 @@ std::optional<Pointers::Targets> Pointers::Of(const Symbol& caller, uint32_t sco
   }
   if (!targets && scope != 0 && KeepsToItsScope(caller)) {
     const bool prepares = IsPrepare(firmware_.functions().at(scope));
+    if (prepares && !HasFoldingFunction(firmware_)) return targets;
     targets.emplace().by_scope = true;
     for (const uint32_t start : TakenIn(scope)) {
       if (!prepares || !IsKernel(firmware_.functions().at(start))) targets->functions.insert(start);
