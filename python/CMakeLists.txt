@@ -13,6 +13,10 @@ if(NOT SKBUILD)
   add_compile_options(-O0)
 endif()
 
+# Most of each file's time goes on Python's headers.
+set(CMAKE_UNITY_BUILD ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+
 nanobind_add_module(midge_python NB_SUPPRESS_WARNINGS NOMINSIZE native/module.cc
                     native/preserving_run.cc)
 set_target_properties(midge_python PROPERTIES OUTPUT_NAME _native
