@@ -13,7 +13,7 @@ namespace midge::host {
 enum Figure { kArenaFigure, kStackFigure, kFlashFigure, kCyclesFigure, kInstructionsFigure };
 inline constexpr std::array<std::string_view, 5> kFigureKeys = {
     "arena_bytes", "stack_bytes", "flash_bytes", "invoke_cycles", "invoke_instructions"};
-using Figures = std::array<std::optional<uint64_t>, kFigureKeys.size()>;
+using BudgetFigures = std::array<std::optional<uint64_t>, kFigureKeys.size()>;
 
 // The most that one model may take, on one target and in one mode.
 struct Budget {
@@ -24,7 +24,7 @@ struct Budget {
   uint64_t ram_limit = 0;
   std::string cflags = {};
   double tolerance_percent = 0;
-  Figures limits = {};  // An empty one is not held.
+  BudgetFigures limits = {};  // An empty one is not held.
 };
 
 // Reads every version that a release has written. Errors name `name`.

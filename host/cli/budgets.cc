@@ -20,7 +20,7 @@ constexpr std::array<const char*, kFigureKeys.size()> kFigureNames = {
 fs::path Normal(const fs::path& path) { return fs::weakly_canonical(fs::absolute(path)); }
 fs::path FolderOf(const std::string& path) { return Normal(fs::absolute(path).parent_path()); }
 
-bool HoldsAny(const Figures& figures, size_t first = 0) {
+bool HoldsAny(const BudgetFigures& figures, size_t first = 0) {
   return std::any_of(figures.begin() + first, figures.end(),
                      [](auto each) { return each.has_value(); });
 }
@@ -158,7 +158,7 @@ Budget BudgetOptions::NewBudget() const {
 }
 
 // Gives the figures that the budget holds, or all that the target has if it holds none.
-Figures BudgetOptions::Measure(const Budget& budget) const {
+BudgetFigures BudgetOptions::Measure(const Budget& budget) const {
   ModelOptions options = *model_;
   if (options.path.empty()) options.path = PathOf(budget);
   options.target = budget.target;
@@ -169,7 +169,7 @@ Figures BudgetOptions::Measure(const Budget& budget) const {
   const PreparedModel model = options.Prepare();
 
   const bool wants_all = !HoldsAny(budget.limits);
-  Figures found = {model.facts().arena_bytes};
+  BudgetFigures found = {model.facts().arena_bytes};
   found[kFlashFigure] = model.model_bytes();
   if (options.platform().emulated() && (wants_all || HoldsAny(budget.limits, kStackFigure))) {
     const Benchmark measured =

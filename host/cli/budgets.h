@@ -15,7 +15,7 @@ struct BudgetResult {
   bool IsOver() const;
 
   Budget budget;
-  Figures found;
+  BudgetFigures found;
 };
 
 class BudgetOptions {
@@ -39,7 +39,7 @@ class BudgetOptions {
   bool IsOwn(const Budget& budget) const;
   std::vector<Budget> Selected(const std::vector<Budget>& all) const;
   Budget NewBudget() const;
-  Figures Measure(const Budget& budget) const;
+  BudgetFigures Measure(const Budget& budget) const;
   void Store(const std::vector<BudgetResult>& results) const;
 
   const Subcommand* command_ = nullptr;
