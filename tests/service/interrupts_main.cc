@@ -8,7 +8,7 @@
 
 namespace {
 
-constexpr uint32_t kElements = 64, kInferences = 10000, kTimerPeriod = 1000;
+constexpr uint32_t kElements = 64, kInferences = 10000, kWindows = 200, kTimerPeriod = 1000;
 // The emulator's timer follows the host's clock, so each trial goes on until enough has happened.
 constexpr uint32_t kLeastInterrupts = 200;
 using Frame = int32_t[kElements];
@@ -123,14 +123,11 @@ void TryWindow() {
       midge_window_push(&window, &sample, 1);
     }
   };
-  uint32_t read = 0;
-  Print("windows_torn", Repeat(1, tick, [&] {
+  Print("windows_torn", Repeat(kWindows, tick, [&] {
           while (!midge_window_next(&window, interpreter.input(0).data)) {
           }
-          ++read;
           return RunsWhole(1);
         }));
-  Print("windows_read", read);
 }
 
 const midge_port* Port() {
