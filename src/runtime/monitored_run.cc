@@ -6,14 +6,18 @@
 namespace midge {
 namespace {
 
-// What a midge_run holds.
-struct Progress {
-  volatile uint32_t entry;
-  uint32_t owner;  // Zero until the run has begun.
-  uint32_t link;   // The plan's word that leads to the step which runs next.
-  uint32_t unit;   // Where that step goes on.
+// Apart from the rest of a run, so that an invoke with no budget keeps it in registers.
+struct Place {
+  uint32_t link;  // The plan's word that leads to the step which runs next.
+  uint32_t unit;  // Where that step goes on.
   int32_t index;
   uint32_t loop_turns;
+};
+
+// What a midge_run holds.
+struct Progress : Place {
+  volatile uint32_t entry;
+  uint32_t owner;  // Zero until the run has begun.
 };
 static_assert(sizeof(Progress) == sizeof(midge_run));
 static_assert(offsetof(PlanHeader, first_step) == 0, "a run of all zeros is at the first step");
@@ -30,11 +34,15 @@ MIDGE_NOINLINE void Begin(midge_event& event) {
   event.status.subgraph = event.status.node = event.status.tensor = -1;
 }
 
-MIDGE_NOINLINE void Tell(midge_monitor* monitors, midge_event& event, midge_moment moment) {
+MIDGE_INLINE void TellNow(midge_monitor* monitors, midge_event& event, midge_moment moment) {
   event.moment = moment;
   for (midge_monitor* monitor = monitors; monitor != nullptr; monitor = monitor->next_) {
     monitor->notify(monitor, &event);
   }
+}
+
+MIDGE_NOINLINE void Tell(midge_monitor* monitors, midge_event& event, midge_moment moment) {
+  TellNow(monitors, event, moment);
 }
 
 // A status that is no failure, or whose code says it all.
@@ -46,7 +54,7 @@ midge_status PlainStatus(midge_code code, const midge_step& step) {
 // has the outcome.
 template <bool kSliced>
 MIDGE_INLINE void RunSteps(midge_interpreter& interpreter, midge_monitor* monitors,
-                           const midge_observer* observer, Progress& at, Budget budget,
+                           const midge_observer* observer, Place& at, Budget budget,
                            midge_event& event) {
   Call call;
   call.loop_turns = at.loop_turns;
@@ -66,7 +74,7 @@ MIDGE_INLINE void RunSteps(midge_interpreter& interpreter, midge_monitor* monito
     interpreter.running_step_ = offset;
     event.step = SeenStep(step, at.index);
     event.skip = false;
-    if (call.begin == 0) Tell(monitors, event, MIDGE_STEP_BEGINS);
+    if (call.begin == 0) TellNow(monitors, event, MIDGE_STEP_BEGINS);
     const bool runs = !event.skip && event.status.code == MIDGE_OK &&
                       (observer == nullptr || observer->before == nullptr ||
                        observer->before(observer->context, &event.step));
@@ -80,7 +88,7 @@ MIDGE_INLINE void RunSteps(midge_interpreter& interpreter, midge_monitor* monito
       observer->after(observer->context, &event.step);
     }
     if (outcome > Outcome::kStop) event.status = FaultOf(step, outcome, call);
-    Tell(monitors, event, MIDGE_STEP_ENDS);
+    TellNow(monitors, event, MIDGE_STEP_ENDS);
 
     const bool jumps = outcome == Outcome::kJump;
     at.link = jumps ? static_cast<uint32_t>(call.found) : offset;
@@ -96,7 +104,7 @@ void End(midge_interpreter& interpreter, midge_event& event, midge_moment moment
   Leave(interpreter.entry_);
 }
 
-MIDGE_INLINE void Forget(Progress& at) {
+void Forget(Progress& at) {
   at.owner = at.link = at.unit = at.loop_turns = 0;
   at.index = 0;
 }
@@ -108,9 +116,7 @@ midge_status RunMonitored(midge_interpreter* interpreter, uint32_t link,
   midge_monitor* monitors = resets ? nullptr : interpreter->monitors_;
   midge_event event;
   Begin(event);
-  Progress at;
-  Forget(at);
-  at.link = link;
+  Place at = {link, 0, 0, 0};
   Tell(monitors, event, MIDGE_RUN_BEGINS);
   RunSteps<false>(*interpreter, monitors, observer, at, Budget(MIDGE_NO_BUDGET), event);
   End(*interpreter, event, resets ? MIDGE_WAS_RESET : MIDGE_RUN_ENDS);
