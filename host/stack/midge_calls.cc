@@ -64,7 +64,7 @@ std::vector<Rule> ServiceRules() {
       {{"midge::service::*", "midge_service_*", "midge_lock*", "midge_unlock"}, {}, Rule::kPorts},
       {worker, {"*(void*, midge_run*, unsigned *)", "*(void*, midge_run*)"}},
       {worker + Patterns{"midge::service::CheckSetUp", "midge::service::WriteInputs"},
-       {"midge::*(void*)", "tflite::MicroInterpreter::AsModel*(void*)"}},
+       {"midge::*(void[*])", "tflite::MicroInterpreter::AsModel*(void[*])"}},
       {describers + requests, {"midge::*(void const**)", "tflite::MicroInterpreter::AsModel*(void const**)"}},
       {worker + requests, {"*(midge_request*)", "*(midge_request*, midge_model)", "*(midge_request*, midge_status const*)"},
        Rule::kCallbacks},

@@ -50,6 +50,7 @@ TEST(PointerRules, LeadFromTheServiceToEachCallOfAModel) {
   EXPECT_TRUE(RuleLeads("midge::service::ReadOutputs()", call("void const*, unsigned int")));
   EXPECT_TRUE(RuleLeads("midge::service::LayoutOf()", call("void const*")));
   EXPECT_FALSE(RuleLeads("midge_service_submit", call("void*, midge_run*, unsigned long")));
+  EXPECT_FALSE(RuleLeads("midge::service::CheckSetUp()", call("void*, midge_run*")));
 }
 
 }  // namespace
