@@ -48,14 +48,22 @@ void Require(const midge_status& status) {
   board::Exit(1);
 }
 
+// These boards answer at addresses below the stack, where a chip would fault.
 #ifdef __riscv
-// Memory goes on below the stack on this board, so a locked PMP entry ends it.
 void GuardStack() {
   const uintptr_t page = reinterpret_cast<uintptr_t>(board_stack_limit) - 4096;
   asm volatile(
       ".option push\n.option arch, +zicsr\ncsrw pmpaddr0, %0\ncsrw pmpcfg0, %1\n.option pop"
       :
       : "r"((page | 2047) >> 2), "r"(0x98));
+}
+#elif !ZOO_HAS_MPU
+void GuardStack() {
+  constexpr uint32_t kRegion0 = 0x10, kForbid4Kb = 11 << 1 | 1, kOnWithDefaultMap = 5;
+  auto* control = reinterpret_cast<volatile uint32_t*>(0xE000ED94);
+  control[2] = (reinterpret_cast<uintptr_t>(board_stack_limit) - 4096) | kRegion0;
+  control[3] = kForbid4Kb;
+  control[0] = kOnWithDefaultMap;
 }
 #endif
 
@@ -69,7 +77,7 @@ void Start(bool checked) {
     board::Exit(1);
   }
   arena = mpu.arena;
-#elif defined(__riscv)
+#else
   GuardStack();
 #endif
   Require(model::SetUp(arena, checked));
