@@ -19,8 +19,8 @@ extern "C" {
 /* Takes one line, which ends in a newline and then a zero. */
 typedef void (*midge_line_sink)(void* context, const char* line);
 
-/* A sink for SWO, whose context is MIDGE_ITM_PORT(0) to (31). It drops the line unless a debugger
- * has turned that port on. */
+/* A sink for SWO, whose context is MIDGE_ITM_PORT(0) to (31). It drops the line unless the core
+ * has an ITM, and a debugger has turned that port on. */
 void midge_itm_sink(void* port, const char* line);
 #define MIDGE_ITM_PORT(number) ((void*)(0xE0000000U + 4U * (number)))
 

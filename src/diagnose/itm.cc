@@ -3,6 +3,8 @@
 #include "midge/log.h"
 
 void midge_itm_sink(void* port, const char* line) {
+  // These cores have no ITM, and fault at its address.
+  if (MIDGE_RISCV || MIDGE_HAS_THUMB1) return;
   using midge::core::Register;
   constexpr uintptr_t kBlockBytes = 0x1000, kTraceEnable = 0xE00, kTraceControl = 0xE80;
   const auto address = reinterpret_cast<uintptr_t>(port);
