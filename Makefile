@@ -28,7 +28,7 @@ test: all sanitize $(VENV)/has-all
 	ctest --preset sanitize
 	$(PYTEST) $(PYTEST_OPTIONS)
 
-test: PYTEST_OPTIONS ?= -m "not slow"
+test: PYTEST_OPTIONS ?= -m "not slow" --seeds 3
 test-full: PYTEST_OPTIONS =
 test-full: browser test
 

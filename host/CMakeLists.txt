@@ -5,7 +5,8 @@ target_include_directories(midge_host_runtime PUBLIC ${midge_SOURCE_DIR}/src)
 
 # Deeper folders hold what the command compiles when it runs: firmware, and the meter.
 file(GLOB library_sources CONFIGURE_DEPENDS */*.cc)
-file(GLOB command_sources CONFIGURE_DEPENDS cli/*.cc report/*.cc)
+file(GLOB command_sources CONFIGURE_DEPENDS check/*.cc cli/*.cc convert/*.cc embed/*.cc fault/*.cc
+     packaging/*.cc report/*.cc)
 set(simd_source ${CMAKE_CURRENT_SOURCE_DIR}/simd/kernels.cc)
 list(REMOVE_ITEM library_sources ${command_sources} ${simd_source})
 
@@ -54,8 +55,6 @@ foreach(source IN LISTS library_sources command_sources)
   cmake_path(GET folder FILENAME group)
   set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
 endforeach()
-set_source_files_properties(analysis/model_graph.cc stack/decode_riscv.cc stack/value.cc
-                            PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 set_target_properties(midge_host midge_command PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
 
 # A wheel has a folder for commands, which pip puts on PATH.

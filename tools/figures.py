@@ -52,7 +52,8 @@ def compiler_version(target: str) -> str:
 def bench(model: Path, target: str, *options: str) -> Figures:
     command: list[str | Path] = [MIDGE, "bench", model, "--target", target, "--json", *options]
     report = json.loads(subprocess.check_output(command))
-    return {key: report[key] for key in HELD_KEYS if report[key] is not None}
+    figures = {key: report[key] for key in HELD_KEYS if report[key] is not None}
+    return {**figures, **(report["slices"] or {})}
 
 
 def _bench_case(name: str, target: str, *options: str) -> Figures:
@@ -132,6 +133,19 @@ def _compiled_table() -> str:
     return f"{_table(heads, rows)}\n{_means(speed_ups)}"
 
 
+def _slices_table() -> str:
+    rows = []
+    for core in ("cortex-m4", "cortex-m55", "cortex-m0plus"):
+        for name in ("kws", "vww", "resnet"):
+            row = [core, f"`{name}`"]
+            for mode in ((), COMPILED):
+                ours = _bench_case(name, core, "--slice", "50000", *mode)
+                row += [f"{ours['longest']:,}", f"{ours['total'] / ours['invoke_cycles'] - 1:.1%}"]
+            rows.append(row)
+    heads = ["Longest slice", "More in all", "Compiled: longest", "More in all"]
+    return _table(["Core", "Model", *heads], rows)
+
+
 def _riscv_table() -> str:
     def per_mac(name: str, *options: str) -> float:
         macs = int(_baseline()["cortex-m4", name]["macs"])
@@ -173,6 +187,7 @@ def main() -> None:
     if BASELINE.exists():
         page = replace_block(page, "against TFLM", _baseline_table())
         page = replace_block(page, "compiled", _compiled_table())
+        page = replace_block(page, "slices", _slices_table())
         page = replace_block(page, "rv32imc", _riscv_table())
         page = replace_block(page, "host", host_table())
     else:

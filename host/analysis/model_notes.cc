@@ -21,7 +21,7 @@ std::string Text(std::string_view text) {
   return std::string(text.substr(0, std::min(text.find('\0'), kLongestText)));
 }
 
-std::string TextAt(Reader& reader, Table table, uint32_t field) {
+std::string CleanTextAt(Reader& reader, Table table, uint32_t field) {
   const Vector<char> text = reader.Array<char>(table, field);
   return Text({text.begin(), text.size()});
 }
@@ -33,8 +33,8 @@ std::string_view View(Bytes bytes) {
 std::string ConverterVersion(Bytes conversion) {
   const AlignedBytes copy(View(conversion));
   Reader reader(reinterpret_cast<const uint8_t*>(copy.data()), conversion.size);
-  return TextAt(reader, reader.Child(reader.Root(), kEnvironmentOfConversion),
-                kVersionOfEnvironment);
+  return CleanTextAt(reader, reader.Child(reader.Root(), kEnvironmentOfConversion),
+                     kVersionOfEnvironment);
 }
 
 }  // namespace
@@ -42,7 +42,7 @@ std::string ConverterVersion(Bytes conversion) {
 ModelNotes ReadModelNotes(std::string_view file) {
   Model model = ModelIn(file);
   ModelNotes notes;
-  notes.description = TextAt(model, model.Root(), field::model::kDescription);
+  notes.description = CleanTextAt(model, model.Root(), field::model::kDescription);
   notes.min_runtime_version = Text(View(model.Metadata("min_runtime_version")));
   notes.converter_version = ConverterVersion(model.Metadata("CONVERSION_METADATA"));
 
@@ -51,7 +51,7 @@ ModelNotes ReadModelNotes(std::string_view file) {
     const Table entry = model.At(entries, i);
     const auto buffer = model.Scalar<uint32_t>(entry, field::metadata::kBuffer);
     notes.metadata.push_back(
-        {TextAt(model, entry, field::metadata::kName), model.BufferData(buffer).size});
+        {CleanTextAt(model, entry, field::metadata::kName), model.BufferData(buffer).size});
     if (buffer < model.buffers.size()) continue;
     notes.faults.push_back(fmt::format("the entry \"{}\" names buffer {}, but the model has {}",
                                        notes.metadata.back().name, buffer, model.buffers.size()));
@@ -60,7 +60,7 @@ ModelNotes ReadModelNotes(std::string_view file) {
   const Tables signatures = model.Array<TableOffset>(model.Root(), kSignaturesOfModel);
   for (uint32_t i = 0; i < std::min(signatures.size(), kMostEntries); ++i) {
     const Table signature = model.At(signatures, i);
-    notes.signatures.push_back({TextAt(model, signature, kKeyOfSignature),
+    notes.signatures.push_back({CleanTextAt(model, signature, kKeyOfSignature),
                                 model.Scalar<uint32_t>(signature, kSubgraphOfSignature)});
   }
   if (model.damaged()) notes.faults.emplace_back("a part of it lies outside the file");

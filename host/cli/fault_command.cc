@@ -73,7 +73,7 @@ Json MatchJson(Match match) {
   return match == Match::kUnknown ? Json() : Json(match == Match::kSame);
 }
 
-JsonList SourceJson(const std::vector<SourceLine>& source) {
+JsonList SourceLineJson(const std::vector<SourceLine>& source) {
   JsonList list;
   for (const SourceLine& line : source) {
     list.emplace_back(JsonObject{{"function", line.function}, {"place", line.place}});
@@ -98,8 +98,8 @@ JsonObject RecordJson(const FoundRecord& found, const Explanation& told) {
           {"culprit", told.culprit},
           {"culprit_description", told.culprit_words},
           {"node", node},
-          {"source", SourceJson(told.source)},
-          {"caller", SourceJson(told.caller)},
+          {"source", SourceLineJson(told.source)},
+          {"caller", SourceLineJson(told.caller)},
           {"instruction", told.fault.instruction},
           {"address", told.fault.address},
           {"address_places", told.address.places},

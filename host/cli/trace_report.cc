@@ -15,7 +15,7 @@ constexpr const char* kVerdicts[] = {"equal", "close", "differs", "absent"};
 
 const char* TypeOf(const TracedTensor& line) { return NameOf(static_cast<Type>(line.type)); }
 
-std::string Phrase(const TraceRow& row) {
+std::string TracePhrase(const TraceRow& row) {
   if (!row.node) return fmt::format("the input (tensor {})", row.host.tensor);
   return fmt::format("node {} ({})", NodeNumber(*row.node), Printable(row.node->name));
 }
@@ -42,8 +42,9 @@ std::string WhereItStops(const InvokeComparison& invoke) {
   const auto last = std::find_if(invoke.rows.rbegin(), invoke.rows.rend(),
                                  [](const TraceRow& row) { return row.device; });
   if (last == invoke.rows.rend()) return "before any tensor of this model";
-  std::string text = "after " + Phrase(*last);
-  if (last.base() != invoke.rows.end()) text += ", and " + Phrase(*last.base()) + " comes next";
+  std::string text = "after " + TracePhrase(*last);
+  if (last.base() != invoke.rows.end())
+    text += ", and " + TracePhrase(*last.base()) + " comes next";
   return text;
 }
 
@@ -53,7 +54,7 @@ std::string Findings(const InvokeComparison& invoke) {
     text += "The device's model has another CRC: it is another file, or is damaged in flash.\n";
   }
   if (const TraceRow* row = invoke.FirstDifference()) {
-    text += fmt::format("The first to differ is {}.\n", Phrase(*row));
+    text += fmt::format("The first to differ is {}.\n", TracePhrase(*row));
     if (!row->node)
       text += "Give --input what the device was given, or check how the firmware fills it.\n";
   }
@@ -72,7 +73,7 @@ std::string Findings(const InvokeComparison& invoke) {
   return text.empty() ? "The trace names no tensor of this model.\n" : text;
 }
 
-std::string Agreement(const TraceComparison& comparison) {
+std::string TraceAgreement(const TraceComparison& comparison) {
   size_t counts[std::size(kVerdicts)] = {};
   for (const InvokeComparison& invoke : comparison.invokes) {
     for (const TraceRow& row : invoke.rows) ++counts[row.verdict];
@@ -93,7 +94,7 @@ JsonObject LineJson(const TracedTensor& line) {
           {"sum", line.sum}};
 }
 
-JsonObject RowJson(const InvokeComparison& invoke, const TraceRow& row) {
+JsonObject TraceRowJson(const InvokeComparison& invoke, const TraceRow& row) {
   return {{"invoke", invoke.number},
           {"subgraph", row.host.subgraph},
           {"node", row.node ? Json(row.node->index) : Json()},
@@ -117,7 +118,7 @@ std::string TraceText(const TraceComparison& comparison) {
   if (comparison.damaged_lines != 0)
     heading += " and " + Counted(comparison.damaged_lines, "damaged line");
   return heading + ":\n\n" + VerdictTable(shown) + "\n" +
-         (shown.Agrees() ? Agreement(comparison) : Findings(shown));
+         (shown.Agrees() ? TraceAgreement(comparison) : Findings(shown));
 }
 
 JsonObject TraceJson(const TraceComparison& comparison) {
@@ -129,10 +130,10 @@ JsonObject TraceJson(const TraceComparison& comparison) {
                                     {"other_model", invoke.other_model},
                                     {"lost_lines", invoke.lost_lines},
                                     {"status", invoke.ended ? Json(invoke.status) : Json()}});
-    for (const TraceRow& row : invoke.rows) rows.emplace_back(RowJson(invoke, row));
+    for (const TraceRow& row : invoke.rows) rows.emplace_back(TraceRowJson(invoke, row));
     if (const TraceRow* row = invoke.FirstDifference();
         row && first_difference.kind() == Json::Kind::kNull) {
-      first_difference = RowJson(invoke, *row);
+      first_difference = TraceRowJson(invoke, *row);
     }
   }
   return {{"agree", comparison.Agrees()},

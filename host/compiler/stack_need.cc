@@ -19,7 +19,7 @@ constexpr Row kRows[] = {
 };
 
 // A name that the table lacks, such as the caller of a user's function, gets the largest need.
-size_t BytesOf(std::string_view name, Isa isa) {
+size_t KernelStackOf(std::string_view name, Isa isa) {
   const bool listed = std::any_of(std::begin(kRows), std::end(kRows),
                                   [&](const Row& row) { return row.name == name; });
   size_t bytes = 0;
@@ -36,11 +36,12 @@ size_t BytesOf(std::string_view name, Isa isa) {
 size_t NeedOf(const Image& image, const std::string& calls) {
   size_t kernel_bytes = 0;
   for (const ImageKernel& kernel : image.kernels) {
-    kernel_bytes = std::max(kernel_bytes, BytesOf(kernel.name, image.isa));
+    kernel_bytes = std::max(kernel_bytes, KernelStackOf(kernel.name, image.isa));
   }
-  const size_t fill_bytes = image.reset_steps.empty() ? 0 : BytesOf("portable::Fill", image.isa);
-  const size_t proved = std::max(BytesOf(calls + " above", image.isa) + kernel_bytes,
-                                 BytesOf(calls + " alone", image.isa) + fill_bytes);
+  const size_t fill_bytes =
+      image.reset_steps.empty() ? 0 : KernelStackOf("portable::Fill", image.isa);
+  const size_t proved = std::max(KernelStackOf(calls + " above", image.isa) + kernel_bytes,
+                                 KernelStackOf(calls + " alone", image.isa) + fill_bytes);
   // An eighth more, for other compilers and flags.
   return (proved + proved / 8 + 7) / 8 * 8;
 }

@@ -26,8 +26,8 @@ const Symbol* Around(const std::map<uint32_t, Symbol>& symbols, uint32_t address
   return nullptr;
 }
 
-void Add(std::map<uint32_t, Symbol>& symbols, uint32_t start, uint32_t bytes, std::string_view name,
-         bool weak) {
+void AddSymbol(std::map<uint32_t, Symbol>& symbols, uint32_t start, uint32_t bytes,
+               std::string_view name, bool weak) {
   Symbol& symbol = symbols[start];
   symbol.start = start;
   symbol.end = std::max(symbol.end, start + bytes);
@@ -156,9 +156,9 @@ void Firmware::ReadSymbols(std::string_view table) {
     addresses_.emplace(row, *start);
     const Section* section = EndsWith(head, "*ABS*") ? nullptr : SectionAt(*start);
     if (head[kType] == 'F') {
-      Add(functions_, *start & ~1U, *bytes, row, head[kWeak] == 'w');
+      AddSymbol(functions_, *start & ~1U, *bytes, row, head[kWeak] == 'w');
     } else if (head[kType] == 'O' && *bytes != 0) {
-      Add(objects_, *start, *bytes, row, false);
+      AddSymbol(objects_, *start, *bytes, row, false);
     } else if (section != nullptr && section->code && !StartsWith(row, "$") &&
                !StartsWith(row, ".L")) {
       labels.emplace_back(*start, row);
@@ -168,7 +168,7 @@ void Firmware::ReadSymbols(std::string_view table) {
   for (const auto& [start, name] : labels) {
     const Symbol* around = FunctionAround(start);
     if (ObjectAround(start) == nullptr && (around == nullptr || !around->sized)) {
-      Add(functions_, start, 0, name, true);
+      AddSymbol(functions_, start, 0, name, true);
     }
   }
   for (auto at = functions_.begin(); at != functions_.end(); ++at) {

@@ -15,7 +15,7 @@ Value Tidied(Value value) {
   return value.size() <= kMostAlternatives ? value : Value();
 }
 
-Maybe Add(const Firmware& firmware, const Alternative& constant, const Maybe& other) {
+Maybe AddConstant(const Firmware& firmware, const Alternative& constant, const Maybe& other) {
   if (constant.kind == Alternative::kNumber && constant.number == 0) return other;
   if (other && (other->kind == Alternative::kStack || other->kind == Alternative::kInTable)) {
     return Alternative{other->kind, other->number + constant.number};
@@ -53,11 +53,11 @@ Maybe ComputeOne(const Firmware& firmware, Effect::Kind operation, const Maybe& 
     return Alternative{is_address ? Alternative::kAddress : Alternative::kNumber,
                        Arithmetic(operation, a->number, b->number)};
   }
-  if (operation == Effect::kAdd && a_constant) return Add(firmware, *a, b);
+  if (operation == Effect::kAdd && a_constant) return AddConstant(firmware, *a, b);
   if (!b_constant) return std::nullopt;
-  if (operation == Effect::kAdd) return Add(firmware, *b, a);
+  if (operation == Effect::kAdd) return AddConstant(firmware, *b, a);
   if (operation == Effect::kSubtract)
-    return Add(firmware, {Alternative::kNumber, 0 - b->number}, a);
+    return AddConstant(firmware, {Alternative::kNumber, 0 - b->number}, a);
   if (!a) return std::nullopt;
   // Aligning a stack address lowers it by at most this much.
   constexpr uint32_t kLargestAlignment = 4096;

@@ -15,6 +15,7 @@ from support.paths import ROOT
 from tools.benchmark_models import benchmark_models
 
 HERE = Path(__file__).parent
+SLOW = pytest.mark.slow
 STRICT = "-Wall -Wextra -Wconversion -Wshadow -Werror"
 
 
@@ -53,15 +54,15 @@ def test_every_board(jobs, target):
         # ESP-IDF and some Arduino cores compile as the newest C++.
         "-O0 -ffixed-r9 -std=gnu++2b",
         # Thumb code keeps its frame pointer in r7.
-        "-O2 -fno-omit-frame-pointer -fno-builtin -mfloat-abi=soft",
-        pytest.param("-DMIDGE_SMALL", marks=pytest.mark.slow),
+        pytest.param("-O2 -fno-omit-frame-pointer -fno-builtin -mfloat-abi=soft", marks=SLOW),
+        pytest.param("-DMIDGE_SMALL", marks=SLOW),
     ],
 )
 def test_cortex_m4_with_other_flags(jobs, cflags):
     assert_same_bits_as_tflm(jobs, "cortex-m4", f"{cflags} {STRICT}")
 
 
-@pytest.mark.slow
+@SLOW
 @pytest.mark.parametrize("target", ["cortex-m0plus", "rv32imc"])
 @pytest.mark.parametrize("cflags", ["-O0", "-O2 -fno-omit-frame-pointer -fno-builtin"])
 def test_cores_without_simd_with_other_flags(jobs, target, cflags):
@@ -69,6 +70,7 @@ def test_cores_without_simd_with_other_flags(jobs, target, cflags):
     assert_same_bits_as_tflm(jobs, target, f"{cflags} {reserved} {STRICT}")
 
 
+@SLOW
 @pytest.mark.parametrize("compile_for", ["", "balanced"])
 def test_cortex_m4_that_traps_unaligned_access(jobs, compile_for, tmp_path):
     cflags = f"-mno-unaligned-access {STRICT}"
@@ -79,17 +81,18 @@ def test_cortex_m4_that_traps_unaligned_access(jobs, compile_for, tmp_path):
     )
 
 
-@pytest.mark.parametrize("preset", ["cortex-m0plus", "cortex-m4", "rv32imc"])
+@pytest.mark.parametrize(
+    "preset",
+    [pytest.param("cortex-m0plus", marks=SLOW), pytest.param("cortex-m4", marks=SLOW), "rv32imc"],
+)
 def test_preset_builds_without_warnings(preset, tmp_path):
     succeed("cmake", "--preset", preset, "-B", tmp_path, "-DMIDGE_WARNINGS_AS_ERRORS=ON")
     succeed("cmake", "--build", tmp_path)
     assert (tmp_path / "libmidge.a").exists()
 
 
-@pytest.mark.parametrize(
-    ("core", "abi"),
-    [pytest.param("cortex-m0plus", "soft", marks=pytest.mark.slow), ("cortex-m4", "hard")],
-)
+@SLOW
+@pytest.mark.parametrize(("core", "abi"), [("cortex-m0plus", "soft"), ("cortex-m4", "hard")])
 def test_clang_builds_without_warnings_or_a_cxx_library(core, abi, tmp_path):
     flags = f"--target=arm-none-eabi -mcpu={core} -mfloat-abi={abi} -nostdinc++"
     succeed(
@@ -109,7 +112,9 @@ def all_operators(tmp_path_factory):
     return build_program([HERE / "all_operators.cc"], "cortex-m4", elf)
 
 
-@pytest.mark.parametrize(("cflags", "limit"), [("", 140_000), ("-DMIDGE_SMALL", 120 * 1024)])
+@pytest.mark.parametrize(
+    ("cflags", "limit"), [("", 140_000), pytest.param("-DMIDGE_SMALL", 120 * 1024, marks=SLOW)]
+)
 def test_all_operators_fit(cflags, limit, tmp_path):
     full = build_program([HERE / "all_operators.cc"], "cortex-m4", tmp_path / "all.elf", cflags)
     empty = build_program([HERE / "empty.cc"], "cortex-m4", tmp_path / "empty.elf")

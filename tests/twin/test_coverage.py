@@ -15,6 +15,7 @@ def kernels_linked(isa):
     return set(re.findall(pattern, symbols, re.MULTILINE))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("isa", ISAS)
 def test_every_tuned_kernel_is_exercised(isa, seeds):
     cases = [generator.case(seed) for generator in all_generators() for seed in seeds]
