@@ -90,6 +90,9 @@ void Start(bool checked) {
 
 void InNode(Fault* fault) {
   Start(false);
+  // This leaves interrupts unmasked on RISC-V too, as a firmware has them during an invoke.
+  board::StartTimer(1 << 23);
+  board::StopTimer();
   armed = fault;
   Report("survived", model::Invoke().code);
 }
