@@ -201,6 +201,8 @@ class Loader final : public Extension {
     }
     uint8_t* const* spaces = session_.interpreter.spaces_;
     arena.NoteNeed(taken + PlanOf(session_.interpreter).arena_bytes);
+    // Set-up counted the ports with them, and monitors must be told the real size.
+    reinterpret_cast<PlanHeader*>(spaces[kPlanSpace])->activation_bytes = activation_bytes_;
     return Settle(session_, static_cast<uint32_t>(spaces[kStateSpace] - spaces[kPlanSpace]),
                   activation_bytes_);
   }
