@@ -3,10 +3,10 @@
 INSTALL := tools/install-packages
 VENV := build/venv
 PYTHON := PYTHONPATH=tests $(VENV)/bin/python
-PYTEST := MIDGE=$(CURDIR)/build/sanitize/midge $(PYTHON) -m pytest --numprocesses auto
+PYTEST = MIDGE=$(CURDIR)/$(COMMAND) $(PYTHON) -m pytest --numprocesses auto
 CMAKE_OPTIONS ?=
 
-.PHONY: all sanitize demo test test-full browser lint docs figures clean
+.PHONY: all sanitize sanitized-command demo test test-full browser lint docs figures clean
 .NOTPARALLEL:
 
 all:
@@ -28,9 +28,14 @@ test: all sanitize $(VENV)/has-all
 	ctest --preset sanitize
 	$(PYTEST) $(PYTEST_OPTIONS)
 
+COMMAND = build/midge
 test: PYTEST_OPTIONS ?= -m "not slow" --seeds 3
 test-full: PYTEST_OPTIONS =
-test-full: browser test
+test-full: COMMAND = build/sanitize/midge
+test-full: browser sanitized-command test
+
+sanitized-command: sanitize
+	cmake --build --preset sanitize --target midge_command
 
 browser:
 	@$(INSTALL) browser
@@ -41,7 +46,7 @@ lint: $(VENV)/has-all
 	PATH="$(CURDIR)/$(VENV)/bin:$$PATH" tools/lint
 
 # Rewrites docs/operators.md.
-docs: sanitize $(VENV)/has-all
+docs: all sanitize $(VENV)/has-all
 	@$(INSTALL) arm
 	$(PYTHON) -m tools.operator_page
 

@@ -1,6 +1,7 @@
 """Turns each `@case` generator into tests, and lets the command line choose the seeds."""
 
 import functools
+import zlib
 
 import pytest
 
@@ -74,12 +75,20 @@ _CHECKS = {
 }
 
 
-# These cores have no kernels of their own for these families, so the quick tests leave them out.
-_OTHER_BOARDS = {"twin-cortex-m0plus", "twin-cortex-m55", "twin-rv32imc"}
-_PORTABLE_ON_OTHER_BOARDS = {
-    f"test_{family}"
-    for family in ("control", "decode", "detection", "layout", "recurrent", "signal", "unary")
-}
+# The quick tests leave out a family on the boards that have no kernels of their own for it. Where
+# the other boards do, they take turns.
+_PORTABLE_ON_M4 = {"test_control", "test_decode", "test_detection", "test_signal"}
+_PORTABLE_ON_OTHER_BOARDS = _PORTABLE_ON_M4 | {"test_layout", "test_recurrent", "test_unary"}
+_OTHER_BOARDS = ["twin-cortex-m0plus", "twin-cortex-m55", "twin-rv32imc"]
+
+
+def _is_quick(family, generator, check):
+    if check not in _OTHER_BOARDS:
+        return check != "twin-cortex-m4" or family not in _PORTABLE_ON_M4
+    if family == "test_helium":
+        return check == "twin-cortex-m55"
+    turn = zlib.crc32(generator.name.encode()) % len(_OTHER_BOARDS)
+    return family not in _PORTABLE_ON_OTHER_BOARDS and check == _OTHER_BOARDS[turn]
 
 
 def _test(collector, generator, name, check):
@@ -87,7 +96,7 @@ def _test(collector, generator, name, check):
         check(_cases(generator, _seeds(collector.config)))
 
     test = pytest.Function.from_parent(collector, name=f"{generator.name}[{name}]", callobj=run)
-    if name in _OTHER_BOARDS and collector.path.stem in _PORTABLE_ON_OTHER_BOARDS:
+    if not _is_quick(collector.path.stem, generator, name):
         test.add_marker(pytest.mark.slow)
     return test
 

@@ -127,7 +127,7 @@ bool Settle(Session& session, uint32_t plan_bytes, uint32_t activation_bytes) {
     const bool output = i >= plan.input_count;
     session.ports[i].Describe(PortOf(interpreter, output, output ? i - plan.input_count : i));
   }
-  return session.checks == nullptr || session.checks->start(session, activation_bytes);
+  return session.checks == nullptr || session.checks->start(session);
 }
 
 }  // namespace midge::tflm

@@ -88,10 +88,9 @@ constexpr Layer kLayer = {
     Inspect, [](midge_interpreter& interpreter) { return ResetAll(SessionOf(interpreter)); }};
 
 // Makes the plan say now what it will say for good, because its checksum comes next.
-void FinishPlan(Session& session, uint32_t activation_bytes) {
+void FinishPlan(Session& session) {
   uint8_t* const* spaces = session.interpreter.spaces_;
   auto& header = *reinterpret_cast<PlanHeader*>(spaces[kPlanSpace]);
-  header.activation_bytes = activation_bytes;
   header.arena_bytes = static_cast<uint32_t>(session.allocator->used_bytes());
   for (uint32_t i = 0; i < session.tensor_record_count; ++i) {
     TensorRecord& record = TensorRecordsOf(session)[i];
@@ -100,9 +99,9 @@ void FinishPlan(Session& session, uint32_t activation_bytes) {
   }
 }
 
-bool Start(Session& session, uint32_t activation_bytes) {
+bool Start(Session& session) {
   if (MapOf(session.interpreter) == nullptr) return Say(session.log, Message::kCompiledNotChecked);
-  if (AsCompiled(session.model) == nullptr) FinishPlan(session, activation_bytes);
+  if (AsCompiled(session.model) == nullptr) FinishPlan(session);
   const midge_status status = Checker::Start(session.interpreter, !session.owns_allocator, &kLayer);
   return status.code == MIDGE_OK || Explain(session, status);
 }

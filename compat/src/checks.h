@@ -32,7 +32,7 @@ struct CheckSupport {
   // Makes a persistent buffer in room of the size that GuardedBuffer asks for.
   uint8_t* (*guard)(Session& session, const CustomNode& owner, uint8_t* room, uint32_t bytes);
   // Once all memory has its final place. False, with a message, on failure.
-  bool (*start)(Session& session, uint32_t activation_bytes);
+  bool (*start)(Session& session);
   size_t (*describe)(const midge_interpreter* interpreter, char* text, size_t size);
 };
 

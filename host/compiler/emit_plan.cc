@@ -256,9 +256,10 @@ std::string EmitPlan(const CompiledSource& model, const std::vector<std::string>
   for (const std::string& header : headers)
     includes += fmt::format("#include \"{}\"\n", RuntimePath(header));
   const PlanText plan(model);
-  const std::string inits = fmt::format(
-      model.image.header.regions != 0 ? kRegionsInitBody : kInitBodies, fmt::arg("name", model.name),
-      fmt::arg("attach", model.image.checked() ? "AttachChecked" : "Attach"));
+  const std::string inits =
+      fmt::format(model.image.header.regions != 0 ? kRegionsInitBody : kInitBodies,
+                  fmt::arg("name", model.name),
+                  fmt::arg("attach", model.image.checked() ? "AttachChecked" : "Attach"));
   return fmt::format(
       kSource, fmt::arg("inits", inits), fmt::arg("checks", CheckedDefinitions(model)),
       fmt::arg("mark", kGeneratedMark), fmt::arg("version", MIDGE_VERSION),

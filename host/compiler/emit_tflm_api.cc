@@ -62,13 +62,13 @@ std::string CountedList(Vector<int32_t> indices) {
 Files EmitTflmApi(const CompiledSource& model, std::string_view original) {
   Model file(reinterpret_cast<const uint8_t*>(original.data()),
              static_cast<uint32_t>(original.size()));
-  return {
-      {model.name + "_model_data.h",
-       fmt::format(kModelDataHeader, fmt::arg("mark", kGeneratedMark), fmt::arg("version", MIDGE_VERSION),
-                   fmt::arg("target", model.target), fmt::arg("name", model.name),
-                   fmt::arg("NAME", UpperCase(model.name)), fmt::arg("identifier", kIdentifier),
-                   fmt::arg("inputs", CountedList(file.Inputs(0))),
-                   fmt::arg("outputs", CountedList(file.Outputs(0))))}};
+  return {{model.name + "_model_data.h",
+           fmt::format(kModelDataHeader, fmt::arg("mark", kGeneratedMark),
+                       fmt::arg("version", MIDGE_VERSION), fmt::arg("target", model.target),
+                       fmt::arg("name", model.name), fmt::arg("NAME", UpperCase(model.name)),
+                       fmt::arg("identifier", kIdentifier),
+                       fmt::arg("inputs", CountedList(file.Inputs(0))),
+                       fmt::arg("outputs", CountedList(file.Outputs(0))))}};
 }
 
 }  // namespace midge::host

@@ -5,6 +5,13 @@
 extern "C" uint32_t MIDGE_ATOMIC_SWAP(volatile uint32_t* word, uint32_t value);
 #endif
 
+// From GCC 12 on, -march=rv32imc leaves out the instructions for control registers.
+#if defined(__GNUC__) && __GNUC__ >= 12 && !defined(__riscv_zicsr)
+#define MIDGE_WITH_ZICSR(text) ".option push\n.option arch, +zicsr\n" text "\n.option pop"
+#else
+#define MIDGE_WITH_ZICSR(text) text
+#endif
+
 namespace midge {
 namespace {
 
@@ -19,12 +26,15 @@ uint32_t Swap(volatile uint32_t& word, uint32_t value) {
   __asm volatile("msr PRIMASK, %0" : : "r"(mask) : "memory");
   return old;
 #elif defined(__riscv) && !defined(__riscv_atomic)
-  // csrrci and csrs on mstatus.MIE, spelled out so that -march need not name Zicsr.
+  constexpr uintptr_t kInterruptsOn = 8;
   uintptr_t status;
-  __asm__ volatile(".insn i 0x73, 7, %0, x8, 0x300" : "=r"(status) : : "memory");
+  __asm__ volatile(MIDGE_WITH_ZICSR("csrrci %0, mstatus, %1")
+                   : "=r"(status)
+                   : "i"(kInterruptsOn)
+                   : "memory");
   const uint32_t old = word;
   word = value;
-  __asm__ volatile(".insn i 0x73, 2, x0, %0, 0x300" : : "r"(status & 8) : "memory");
+  __asm__ volatile(MIDGE_WITH_ZICSR("csrs mstatus, %0") : : "r"(status & kInterruptsOn) : "memory");
   return old;
 #else
   return __atomic_exchange_n(&word, value, __ATOMIC_ACQUIRE);

@@ -114,6 +114,7 @@ def test_reports_a_bad_compiler_flag(midge, model):
     assert "-fno-such-flag" in midge.refusal("bench", model, *M4, "--cflags", "-fno-such-flag")
 
 
+@pytest.mark.slow
 def test_concurrent_runs_share_a_new_cache(midge, model, tmp_path):
     cache = tmp_path / "cache, new"
     midge.environment["XDG_CACHE_HOME"] = str(cache)

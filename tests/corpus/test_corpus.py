@@ -83,7 +83,8 @@ def test_compiled_on_host(kernels_of, goal):
 
 
 @pytest.mark.parametrize("goal", ["", "balanced"], ids=["interpret", "compile"])
-@pytest.mark.parametrize("target", TARGETS)
+# The Cortex-M7 and M33 run the M4's kernels, and get the whole corpus below.
+@pytest.mark.parametrize("target", [t for t in TARGETS if t not in ("cortex-m7", "cortex-m33")])
 def test_sample_on_board(target, goal):
     names = case_names()
     if not GLOBS:

@@ -81,9 +81,10 @@ def test_cortex_m4_that_traps_unaligned_access(jobs, compile_for, tmp_path):
     )
 
 
+@SLOW
 @pytest.mark.parametrize(
     "preset",
-    [pytest.param("cortex-m0plus", marks=SLOW), pytest.param("cortex-m4", marks=SLOW), "rv32imc"],
+    ["cortex-m0plus", "cortex-m4", "rv32imc"],
 )
 def test_preset_builds_without_warnings(preset, tmp_path):
     succeed("cmake", "--preset", preset, "-B", tmp_path, "-DMIDGE_WARNINGS_AS_ERRORS=ON")

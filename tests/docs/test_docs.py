@@ -2,12 +2,15 @@ import re
 import subprocess
 from pathlib import Path
 
+import pytest
+
 from support.paths import MIDGE, ROOT
 from tools import operator_page
 
 OPTION = r"--[a-z][a-z0-9-]*"
 
 
+@pytest.mark.slow
 def test_operator_page_is_current():
     assert operator_page.PAGE.read_text() == operator_page.render(), "run `make docs`"
 

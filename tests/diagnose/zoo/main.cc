@@ -169,21 +169,21 @@ void Logged(Fault* fault) {
   };
   board::StartTimer(200);
   static uint32_t given, lost;
+  const auto count_losses = [](void*, const char* line) {
+    if (line[1] != ' ') return;
+    uint32_t count = 0;
+    for (line += sizeof "# lost"; *line != '\n'; ++line) count = 10 * count + (*line - '0');
+    lost += count;
+  };
   int32_t written = 0;
   while (ticks < 300) {
     for (int i = 0; i < 16; ++i) midge_log_write(&event_log, "task", written++);
-    given += midge_log_drain(
-        &event_log,
-        [](void*, const char* line) {
-          if (line[1] != ' ') return;
-          uint32_t count = 0;
-          for (line += sizeof "# lost"; *line != '\n'; ++line) count = 10 * count + (*line - '0');
-          lost += count;
-        },
-        nullptr);
+    given += midge_log_drain(&event_log, count_losses, nullptr);
   }
   on_tick = nullptr;
   board::StopTimer();
+  given += midge_log_drain(&event_log, count_losses, nullptr);
+  midge_log_write(&event_log, "to no debugger", written++);
   given += midge_log_drain(&event_log, midge_itm_sink, MIDGE_ITM_PORT(0));
   Report("written", static_cast<uint32_t>(written + ticks));
   Report("given", given);
