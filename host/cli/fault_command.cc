@@ -39,6 +39,7 @@ std::string Paragraph(std::string_view label, const std::vector<std::string>& li
 
 std::vector<std::string> SourceLines(const std::vector<SourceLine>& source) {
   std::vector<std::string> lines;
+  lines.reserve(source.size());
   for (const SourceLine& line : source) {
     lines.push_back(
         Printable(fmt::format("{}{}{}{}", lines.empty() ? "" : "inlined in ", line.place,

@@ -17,8 +17,10 @@ class Budget {
     uint32_t units = left_ / unit_cycles;
     if (units < remaining) {
       // Kernels take pixels in twos or fours, and pay for each start, so slivers are dear.
-      units = left_ < whole_ / 4 ? 0 : units >= 16 ? (units + 2) & ~3U : (units + 1) & ~1U;
-      if (units == 0 && fresh_) units = 1;
+      units = left_ < whole_ / 4           ? 0
+              : kTakesFours || units >= 16 ? (units + 2) & ~3U
+                                           : (units + 1) & ~1U;
+      if (units == 0 && fresh_) units = kTakesFours ? 4 : 1;
     }
     units = Min(units, remaining);
     fresh_ = false;
@@ -29,6 +31,8 @@ class Budget {
 
  private:
   static constexpr uint32_t kStepCycles = 100;
+  // The scalar convolution takes as long for one pixel as for four.
+  static constexpr bool kTakesFours = kNativeIsa == Isa::kThumb1 || kNativeIsa == Isa::kRv32;
 
   uint32_t whole_;
   uint32_t left_;
