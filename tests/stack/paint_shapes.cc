@@ -1,12 +1,13 @@
 // Prints the painted stack of each function in shapes.c and shapes.S that can be run.
 #include "board.h"
 
-#define SHAPES(X)                                                                      \
-  X(bounded_large_frame)                                                               \
-  X(bounded_tail_call)                                                                 \
-  X(bounded_shrink_wrapped) X(bounded_switch) X(bounded_table) X(bounded_argument)     \
-      X(bounded_varargs) X(bounded_library) X(bounded_aligned) X(bounded_fall_through) \
-          X(bounded_by_register) X(bounded_branches) X(recursive) X(with_hook)
+// clang-format off
+#define SHAPES(X) \
+  X(bounded_large_frame) X(bounded_tail_call) X(bounded_shrink_wrapped) X(bounded_switch) \
+  X(bounded_table) X(bounded_argument) X(bounded_varargs) X(bounded_library) \
+  X(bounded_aligned) X(bounded_fall_through) X(bounded_by_register) X(bounded_branches) \
+  X(recursive) X(with_hook)
+// clang-format on
 
 #define DECLARE(name) int name(int);
 extern "C" {
