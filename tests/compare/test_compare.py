@@ -192,7 +192,8 @@ def test_finds_the_layer_that_compiler_flags_change(midge):
     x = model.op("ABS", [model.input([1, WIDTH])], model.tensor([1, WIDTH]))
     weights = np.random.default_rng(1).normal(size=(WIDTH, WIDTH)).astype("float32")
     model.op("FULLY_CONNECTED", [x, weights, None], model.like(x))
-    flags = "--target", "cortex-m4", "--with-cflags=-mfloat-abi=soft", "--tolerance", 0, "--json"
+    # The small build has the portable kernel, which sums in another order.
+    flags = "--target", "cortex-m4", "--with-cflags=-DMIDGE_SMALL", "--tolerance", 0, "--json"
     run = midge("compare", midge.write("m.tflite", model), *flags, status=1)
     assert json.loads(run.stdout)["first_difference"]["second"]["operator"] == "FULLY_CONNECTED"
 

@@ -116,7 +116,9 @@ def test_tflms_api_needs_no_hints(midge, example, root, callee):
     "target", [pytest.param(t, marks=() if t == "cortex-m55" else SLOW) for t in TARGETS]
 )
 def test_a_compiled_header_states_a_close_bound(midge, target):
-    _, report = painted_and_proved(midge, benchmark_models()["separable"], target, "compile")
+    painted_and_proved(midge, benchmark_models()["separable"], target, "compile")
+    # The header speaks of its own calls, without the frames of the firmware above them.
+    report = midge.json("stack", "f.elf", "--root", "model0_init", "--root", "model0_invoke")
     midge("compile", "m.tflite", "--target", target, "--name", "net", "-o", "net")
     header = (midge.folder / "net" / "net.h").read_text()
     stated, monitored = map(int, re.findall(r"#define NET_\w*STACK_BYTES (\d+)", header))
