@@ -5,7 +5,7 @@
 //   rig link TARGET CFLAGS ELF ROOT SOURCE...          sources and headers are relative to ROOT
 //   rig link-alone ...                                 the same, without the whole library
 //   rig meter TARGET ELF                               prints each region's modelled cycles
-//   rig emulate TARGET ELF FOLDER TIMEOUT
+//   rig emulate TARGET ELF FOLDER TIMEOUT [QEMU_ARGUMENT...]
 #include <cstdio>
 #include <deque>
 #include <filesystem>
@@ -110,8 +110,9 @@ void Link(const Platform& platform, const Words& words, bool with_library) {
 }
 
 int Emulate(const Platform& platform, const Words& words) {
-  const Completion completion =
-      Execute(EmulatorCommand(platform, words.at(0), words.at(1), std::stoi(words.at(2))));
+  Command command = EmulatorCommand(platform, words.at(0), words.at(1), std::stoi(words.at(2)));
+  command.arguments.insert(command.arguments.end(), words.begin() + 3, words.end());
+  const Completion completion = Execute(command);
   fmt::print("{}{}", completion.output, completion.timed_out ? "timed out\n" : "");
   return completion.status;
 }

@@ -9,7 +9,7 @@
 namespace {
 
 constexpr uint32_t kElements = 64, kInferences = 10000, kWindows = 200, kTimerPeriod = 1000;
-// The emulator's timer follows the host's clock, so each trial goes on until enough has happened.
+// Each trial goes on until enough has happened.
 constexpr uint32_t kLeastInterrupts = 200;
 using Frame = int32_t[kElements];
 

@@ -30,7 +30,7 @@ extern "C" void SysTick_Handler() {
   if (!SetUpOnce().ok() || (status.code != MIDGE_BUSY && !(status.ok() && OutputIsRight()))) {
     wrong = wrong + 1;
   }
-  // So that the main loop gets its turn, however slow the emulator is.
+  // So that the main loop gets its turn, as an invoke outlasts the timer's period.
   if (status.ok()) board::StopTimer();
 }
 

@@ -113,10 +113,15 @@ def build_program(
 
 
 def run_program(
-    firmware: Firmware, folder: Path, timeout_seconds: int = 600
+    firmware: Firmware, folder: Path, timeout_seconds: int = 600, *, has_timers: bool = True
 ) -> subprocess.CompletedProcess[str]:
-    """The firmware opens files in `folder`. The result has what it printed, and main's status."""
-    return _rig("emulate", firmware.target, firmware.elf, folder, timeout_seconds)
+    """The firmware opens files in `folder`. The result has what it printed, and main's status.
+
+    Timers count instructions, so every run is interrupted at the same places, however busy the
+    host is. Without `has_timers` the emulator is a little faster.
+    """
+    clock = ["-icount", "shift=3,sleep=off"] if has_timers else []
+    return _rig("emulate", firmware.target, firmware.elf, folder, timeout_seconds, *clock)
 
 
 def meter_program(firmware: Firmware) -> list[int]:

@@ -66,7 +66,7 @@ def _drive(
         if target == "host":
             result = subprocess.run([host_driver()], cwd=folder, capture_output=True, text=True)
         else:
-            result = emulator.run_program(_firmware(target), folder)
+            result = emulator.run_program(_firmware(target), folder, has_timers=False)
         log = result.stdout + (result.stderr or "")
         if result.returncode != 0:
             started = re.findall(r"^case (\d+)$", log, re.MULTILINE)
