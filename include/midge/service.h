@@ -167,7 +167,8 @@ midge_model_statistics midge_service_model_statistics(midge_service* service, ui
 
 /* As midge_service_poll, but it waits, and meanwhile lends the worker the caller's priority. After
  * false, the request is still the service's. If the worker itself calls it, it works meanwhile.
- * In an interrupt or a request's callback, it only polls. */
+ * In a request's callback, or in an interrupt under a kernel, it only polls. On bare metal an
+ * interrupt counts as the worker, and so would run the inference itself. */
 bool midge_service_wait(midge_service* service, const midge_request* request, uint32_t timeout);
 
 /* Submits, waits and returns the answer. The request's deadline bounds the wait. */
