@@ -4,6 +4,7 @@
 #include <stdint.h>
 
 #include "kernels/compiler.h"
+#include "runtime/interrupts.h"
 
 #if defined(__GNUC__) && defined(__ARM_ARCH_PROFILE) && __ARM_ARCH_PROFILE == 'M'
 #define MIDGE_CORTEX_M __ARM_ARCH
@@ -38,41 +39,18 @@ MIDGE_INLINE uint32_t Context() {
 
 MIDGE_INLINE void Synchronise() { __asm__ volatile("dsb\nisb" ::: "memory"); }
 
-class InterruptsMasked {
- public:
-  InterruptsMasked() { __asm__ volatile("mrs %0, primask\ncpsid i" : "=r"(before_)::"memory"); }
-  ~InterruptsMasked() { __asm__ volatile("msr primask, %0" ::"r"(before_) : "memory"); }
-
- private:
-  uint32_t before_;
-};
-
 #elif MIDGE_RISCV
 
 enum Csr : uint16_t { kMstatus = 0x300, kMepc = 0x341, kMcause = 0x342, kMtval = 0x343 };
 
-// The CSR instructions are spelled out, so that -march need not name Zicsr.
 template <Csr kNumber>
 MIDGE_INLINE uint32_t Read() {
   uint32_t value;
-  __asm__ volatile(".insn i 0x73, 2, %0, x0, %1" : "=r"(value) : "i"(kNumber));
+  __asm__ volatile(MIDGE_WITH_ZICSR("csrr %0, %1") : "=r"(value) : "i"(kNumber));
   return value;
 }
 
 MIDGE_INLINE uint32_t Context() { return Read<kMstatus>(); }
-
-class InterruptsMasked {
- public:
-  InterruptsMasked() {
-    __asm__ volatile(".insn i 0x73, 7, %0, x8, 0x300" : "=r"(before_)::"memory");
-  }
-  ~InterruptsMasked() {
-    __asm__ volatile(".insn i 0x73, 2, x0, %0, 0x300" ::"r"(before_ & 8) : "memory");
-  }
-
- private:
-  uint32_t before_;
-};
 
 #else
 

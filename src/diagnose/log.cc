@@ -16,13 +16,22 @@ volatile uint32_t* SlotOf(const midge_log& log, uint32_t sequence) {
 
 uint32_t TakeNumber(volatile uint32_t& counter) {
 #if MIDGE_CORTEX_M == 6 || (MIDGE_RISCV && !defined(__riscv_atomic))
-  const core::InterruptsMasked masked;
+  const InterruptsMasked masked;
   const uint32_t number = counter;
   counter = number + 1;
   return number;
 #else
   return __atomic_fetch_add(&counter, 1, __ATOMIC_RELAXED);
 #endif
+}
+
+void Fill(const midge_log& log, uint32_t sequence, const uint32_t (&words)[kEntryWords]) {
+  volatile uint32_t* slot = SlotOf(log, sequence);
+  const InterruptsMasked masked;
+  // While this writer was interrupted, others may have gone round the ring and taken its slot.
+  if (HeaderOf(log).written - sequence > log.capacity_) return;
+  // Backwards, so that the sequence number comes last.
+  for (size_t i = kEntryWords; i-- != 0;) slot[i] = words[i];
 }
 
 class Line {
@@ -124,9 +133,7 @@ void midge_log_write(midge_log* log, const char* text, int32_t value) {
   uint32_t words[kEntryWords];
   memcpy(words, &entry, sizeof words);
   words[kEntryWords - 1] = CheckOf(words);
-  // Backwards, so that the sequence number comes last.
-  volatile uint32_t* slot = SlotOf(*log, entry.sequence);
-  for (size_t i = kEntryWords; i-- != 0;) slot[i] = words[i];
+  Fill(*log, entry.sequence, words);
 }
 
 size_t midge_log_drain(midge_log* log, midge_line_sink sink, void* context) {

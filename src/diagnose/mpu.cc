@@ -105,7 +105,7 @@ void Notify(midge_monitor* self, midge_event* event) {
     if (moment == MIDGE_ATTACHED || state.own != 0) event->status.code = MIDGE_MISUSE;
     return;
   }
-  const core::InterruptsMasked masked;
+  const midge::InterruptsMasked masked;
   if (moment == MIDGE_ATTACHED) {
     Cover(mpu, Inwards(RangeOf(event->layout->plan.start, event->layout->plan.bytes)));
   } else {
@@ -181,7 +181,7 @@ const char* midge_mpu_protect(midge_mpu* mpu, const midge_mpu_config* config) {
                : "too few MPU regions: give five";
   }
 
-  const core::InterruptsMasked masked;
+  const midge::InterruptsMasked masked;
   uint32_t unused = 0;
   bool clear = FindAttributes(memory, own, unused);
   for (uint32_t i = 0; i < fixed.count; ++i) {
@@ -211,7 +211,7 @@ const char* midge_mpu_protect(midge_mpu* mpu, const midge_mpu_config* config) {
 
 void midge_mpu_release(midge_mpu* mpu) {
   State& state = StateOf(*mpu);
-  const core::InterruptsMasked masked;
+  const midge::InterruptsMasked masked;
   while (state.own != 0) SetRegion(TakeLowest(state.own), {}, Access::kNone, 0);
   core::Synchronise();
   if constexpr (kHasStackLimit) {

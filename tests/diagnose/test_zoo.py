@@ -144,6 +144,7 @@ def check_bisection(zoo):
 
 
 def check_log(zoo):
+    assert zoo.numbers("log_lapped") == {"gaps": 0}
     counts = zoo.numbers("log")
     assert counts["given"] >= 300 and counts["given"] + counts["lost"] == counts["written"]
     after_the_crash = re.findall(r"^#(\d+) (.*)$", zoo.printed["log"], re.M)

@@ -24,10 +24,12 @@ MIDGE_CRASH_HANDLER(HardFault_Handler)
 namespace zoo {
 namespace {
 
+constexpr uint32_t kLogEntries = 64;
+
 // The emulator's RAM starts as zeros.
 MIDGE_NO_INIT uint32_t next_exhibit;
 MIDGE_NO_INIT midge_bisection bisection;
-MIDGE_NO_INIT uint32_t log_memory[MIDGE_LOG_WORDS(64)];
+MIDGE_NO_INIT uint32_t log_memory[MIDGE_LOG_WORDS(kLogEntries)];
 
 alignas(32) uint8_t memory[8192];
 midge_mpu mpu;
@@ -196,6 +198,28 @@ void Logged(Fault* fault) {
   model::Invoke();
 }
 
+// An interrupt, at a different point of the task's write each time, writes the whole ring.
+void Lapped(Fault* /*fault*/) {
+  static volatile bool lapped;
+  const auto drain = [] {
+    return midge_log_drain(
+        &event_log, [](void*, const char*) {}, nullptr);
+  };
+  on_tick = [] {
+    board::StopTimer();
+    for (uint32_t i = 0; i < kLogEntries; ++i) midge_log_write(&event_log, "lap", 0);
+    lapped = true;
+  };
+  uint32_t gaps = 0;
+  for (uint32_t period = 100; period < 300; ++period) {
+    lapped = false;
+    board::StartTimer(period);
+    while (!lapped) midge_log_write(&event_log, "task", 0);
+    gaps += kLogEntries - drain();
+  }
+  Report("gaps", gaps);
+}
+
 void DumpRam(const Reach& /*reach*/) {
   // The emulator's own reads obey the guards.
   midge_mpu_release(&mpu);
@@ -281,6 +305,7 @@ constexpr Exhibit kExhibits[] = {
     {"bisect_later", Bisected, DamageKeeper},
     {"bisect_hang", Bisected, Hang},
     {"bisect_nothing", Bisected, nullptr},
+    {"log_lapped", Lapped, nullptr},
     {"log", Logged, WriteWildly},
     {"dump", InNode, DumpRam},
 };
