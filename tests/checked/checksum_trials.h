@@ -10,7 +10,7 @@ namespace midge::test {
 // Returns how many changes went unnoticed.
 inline uint32_t CountMissedChanges() {
   // Whole blocks of every size that a core uses, and then single words and bytes.
-  constexpr uint32_t kBytes = 3 * 64 + 11;
+  constexpr uint32_t kBytes = 2 * 192 + 2 * 16 + 11;
   alignas(16) static uint8_t memory[4 + kBytes + 1];
   uint8_t* const bytes = memory + 4;
   uint32_t missed = 0;

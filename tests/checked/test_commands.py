@@ -87,6 +87,4 @@ def test_it_costs_at_most_15_percent(target, name, mode):
         bench(model, "--target", target, "--mode", mode, *flags)["invoke_cycles"]
         for flags in ([], ["--checked"])
     )
-    # docs/checked-mode.md says why this one misses it.
-    limit = 1.18 if (target, name, mode) == ("cortex-m55", "vww", "interpret") else 1.15
-    assert plain < checked <= plain * limit
+    assert plain < checked <= plain * 1.15

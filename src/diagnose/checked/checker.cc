@@ -11,29 +11,14 @@ namespace {
 
 constexpr midge_step kNoStep = {-1, -1, -1};
 
-bool IsOwner(const Step& step, const Mapped& record) {
-  return step.node == record.node && step.subgraph == record.subgraph;
-}
-
 // A buffer of the caller's has no room for guards.
-bool HasGuards(const Mapped& record) {
+MIDGE_INLINE bool HasGuards(const Mapped& record) {
   return record.lasts() || SpaceOf(record.place) == kActivationSpace;
 }
 
 bool IsInputBuffer(const Mapped& record) { return record.has(Mapped::kInput) && !record.lasts(); }
 
 }  // namespace
-
-bool Uses(const Step& step, const Mapped& record) {
-  if (record.kind == Mapped::kPersistent) return IsOwner(step, record);
-  for (uint32_t i = 0; i < step.operand_count; ++i) {
-    const Ref operand = step.operands()[i];
-    if (static_cast<uint32_t>(operand) - static_cast<uint32_t>(record.place) <= record.bytes) {
-      return true;
-    }
-  }
-  return false;
-}
 
 midge_status Checker::Start(midge_interpreter& interpreter, bool shared, const Layer* layer) {
   static_assert(sizeof(Checker) <= kOwnBytes);
@@ -105,12 +90,12 @@ void Checker::AddWatch(uint32_t offset, const Mapped& record) {
 
 void Checker::MoveWindow(uint32_t index) {
   const Watch* all = watches();
-  if (static_cast<int32_t>(index) <= step_.index) window_start_ = early_count_;
-  while (window_end_ != watch_count_ && all[window_end_].first <= index) ++window_end_;
-  while (window_start_ != window_end_ && all[window_start_].flags == 0 &&
-         all[window_start_].last < index) {
-    ++window_start_;
-  }
+  uint32_t start = static_cast<int32_t>(index) <= step_.index ? early_count_ : window_start_;
+  uint32_t end = window_end_;
+  while (end != watch_count_ && all[end].first <= index) ++end;
+  while (start != end && all[start].flags == 0 && all[start].last < index) ++start;
+  window_start_ = start;
+  window_end_ = end;
 }
 
 // A reset has zeroed the guards with the state.
@@ -122,10 +107,15 @@ void Checker::GuardState() {
   });
 }
 
+void Checker::RenewSum(const Mapped& record, Watch& watch) const {
+  if (watch.writable()) watch.sum = Checksum(MemoryOf(record).data, record.bytes);
+}
+
 // Readies the watches for the time between invokes.
 void Checker::Rest() {
   ForEachBuffer([&](const Mapped& record, Watch& watch) {
     if (record.lasts()) {
+      RenewSum(record, watch);
       const bool exposed = layer_ != nullptr || record.has(Mapped::kInput | Mapped::kOutput);
       watch.flags = Watch::kGuarded | Watch::kSummed | (exposed ? Watch::kWritable : 0U);
     } else {
@@ -173,8 +163,11 @@ void Checker::Handle(const midge_event& event) {
       break;
     case MIDGE_RUN_PAUSES:
       if (in_step_) JudgeStep();
-      if (!stopped_)
-        ForEachBuffer([](const Mapped& /*record*/, Watch& watch) { watch.flags |= Watch::kHeld; });
+      if (stopped_) break;
+      ForEachBuffer([&](const Mapped& record, Watch& watch) {
+        RenewSum(record, watch);
+        watch.flags |= Watch::kHeld;
+      });
       break;
     case MIDGE_RUN_RESUMES:
       if (!Verify(Suspect::kApplication, false)) break;
@@ -197,6 +190,7 @@ void Checker::BeginRun() {
   if (!VerifyPorts() || !Verify(Suspect::kApplication, weight_checks_ != MIDGE_WEIGHTS_NEVER))
     return;
   ForEachBuffer([&](const Mapped& record, Watch& watch) {
+    RenewSum(record, watch);
     watch.flags &= ~Watch::kWritable;
     if (!record.has(Mapped::kInput)) return;
     const Guarded memory = MemoryOf(record);
@@ -207,6 +201,28 @@ void Checker::BeginRun() {
       listener->tensor(listening_.context, {record, kNoStep, memory.data, watch.note});
     }
   });
+}
+
+// Readies a live buffer for the step.
+MIDGE_INLINE void Checker::Admit(const Step& step, const Mapped& record, Watch& watch) const {
+  const bool used = Uses(step, record);
+  const bool writable =
+      record.lasts() ? used || step_calls_ : used && (IsOwner(step, record) || step_calls_);
+  if (!watch.has(Watch::kSummed)) {
+    const Guarded memory = MemoryOf(record);
+    if (HasGuards(record)) PaintGuards(memory);
+    if (listening_.fill != 0 && !record.has(Mapped::kInput)) {
+      portable::FillBytes(memory.data, listening_.fill * 0x01010101U, memory.bytes);
+    }
+  }
+  if (!writable && (watch.flags & (Watch::kSummed | Watch::kWritable)) != Watch::kSummed) {
+    watch.sum = Checksum(MemoryOf(record).data, record.bytes);
+  }
+  const bool produced = listening_.listener != nullptr && used && record.tensor >= 0 &&
+                        step.node != Step::kNoNode && (record.lasts() || IsOwner(step, record));
+  watch.flags = (watch.flags & Watch::kWritten) | Watch::kSummed |
+                (HasGuards(record) ? Watch::kGuarded : 0U) | (used ? Watch::kUsed : 0U) |
+                (writable ? Watch::kWritable : 0U) | (produced ? Watch::kWritten : 0U);
 }
 
 void Checker::BeginStep(const midge_step& seen) {
@@ -231,26 +247,6 @@ void Checker::BeginStep(const midge_step& seen) {
       watch.flags &= Watch::kWritten | (record.has(Mapped::kInput) ? Watch::kGuarded : 0U);
     }
   });
-}
-
-// Readies a live buffer for the step.
-void Checker::Admit(const Step& step, const Mapped& record, Watch& watch) const {
-  const bool used = Uses(step, record);
-  const bool writable =
-      record.lasts() ? used || step_calls_ : used && (IsOwner(step, record) || step_calls_);
-  if (!watch.has(Watch::kSummed)) {
-    const Guarded memory = MemoryOf(record);
-    if (HasGuards(record)) PaintGuards(memory);
-    if (listening_.fill != 0 && !record.has(Mapped::kInput)) {
-      portable::FillBytes(memory.data, listening_.fill * 0x01010101U, memory.bytes);
-    }
-    if (!writable) watch.sum = Checksum(memory.data, memory.bytes);
-  }
-  const bool produced = listening_.listener != nullptr && used && record.tensor >= 0 &&
-                        step.node != Step::kNoNode && (record.lasts() || IsOwner(step, record));
-  watch.flags = (watch.flags & Watch::kWritten) | Watch::kSummed |
-                (HasGuards(record) ? Watch::kGuarded : 0U) | (used ? Watch::kUsed : 0U) |
-                (writable ? Watch::kWritable : 0U) | (produced ? Watch::kWritten : 0U);
 }
 
 void Checker::JudgeStep() {

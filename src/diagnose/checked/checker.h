@@ -20,11 +20,13 @@ struct Watch {
       16;                                // By the running node, and not yet told to the listener.
   static constexpr uint32_t kHeld = 32;  // The run is paused, so nothing may write it.
 
-  [[nodiscard]] bool has(uint32_t flag) const { return (flags & flag) != 0; }
-  [[nodiscard]] bool writable() const { return (flags & (kWritable | kHeld)) == kWritable; }
+  [[nodiscard]] MIDGE_INLINE bool has(uint32_t flag) const { return (flags & flag) != 0; }
+  [[nodiscard]] MIDGE_INLINE bool writable() const {
+    return (flags & (kWritable | kHeld)) == kWritable;
+  }
 
   uint32_t flags;
-  uint32_t sum;
+  uint32_t sum;   // Out of date while it is writable.
   uint32_t note;  // The listener's.
   // Of the record.
   uint32_t offset;
@@ -136,7 +138,9 @@ class Checker {
   void Handle(const midge_event& event);
   void BeginRun();
   void BeginStep(const midge_step& seen);
-  void Admit(const Step& step, const Mapped& record, Watch& watch) const;
+  MIDGE_INLINE void Admit(const Step& step, const Mapped& record, Watch& watch) const;
+  // Comes before a buffer stops being writable.
+  void RenewSum(const Mapped& record, Watch& watch) const;
   void JudgeStep();
   void EndRun(bool completed);
   void GuardState();
@@ -148,14 +152,14 @@ class Checker {
 
   enum class Suspect : uint8_t { kStep, kInvoke, kApplication };
 
-  // Takes new checksums of the writable buffers. False if anything else has changed.
+  // False if anything has changed that was not writable.
   bool Verify(Suspect suspect, bool weights_too);
   bool VerifyPorts();
   bool VerifyWeights(Suspect suspect);
   bool Blame(Suspect suspect, midge_damage_kind kind, const midge_buffer& buffer);
   bool BlameBuffers(Suspect suspect);
   void MeasureBreach(const Mapped& record, bool past);
-  [[nodiscard]] bool Changed(const Mapped& record, const Watch& watch) const;
+  [[nodiscard]] MIDGE_INLINE bool Changed(const Mapped& record, const Watch& watch) const;
   [[nodiscard]] midge_step NextReader(const Mapped& record) const;
   [[nodiscard]] uint32_t MapSum() const;
   [[nodiscard]] uint32_t WeightsSum() const;
@@ -173,16 +177,19 @@ class Checker {
   // The same for at least all that are live or have a flag.
   template <typename Visit>
   MIDGE_INLINE void ForEachInWindow(Visit visit) const {
-    for (uint32_t i = 0; i != window_end_; i = i + 1 == early_count_ ? window_start_ : i + 1) {
-      Watch& watch = watches()[i];
-      visit(*reinterpret_cast<const Mapped*>(plan_ + watch.offset), watch);
+    Watch* const early_end = watches() + early_count_;
+    Watch* const start = watches() + window_start_;
+    Watch* const end = watches() + window_end_;
+    for (Watch* watch = early_count_ != 0 ? watches() : start; watch != end;) {
+      visit(*reinterpret_cast<const Mapped*>(plan_ + watch->offset), *watch);
+      if (++watch == early_end) watch = start;
     }
   }
 
   [[nodiscard]] MIDGE_INLINE Guarded MemoryOf(const Mapped& record) const {
     return {interpreter_->spaces_[SpaceOf(record.place)] + OffsetOf(record.place), record.bytes};
   }
-  [[nodiscard]] Watch* watches() const {
+  [[nodiscard]] MIDGE_INLINE Watch* watches() const {
     return reinterpret_cast<Watch*>(reinterpret_cast<uintptr_t>(this) + kOwnBytes);
   }
   [[nodiscard]] uint32_t* shape_sums() const {
@@ -228,7 +235,18 @@ midge_damage NoDamage();
 
 midge_status CheckWeights(midge_interpreter& interpreter, midge_weight_checks when);
 
+MIDGE_INLINE bool IsOwner(const Step& step, const Mapped& record) {
+  return step.node == record.node && step.subgraph == record.subgraph;
+}
+
 // Whether one of the step's operands lies in the buffer.
-bool Uses(const Step& step, const Mapped& record);
+MIDGE_INLINE bool Uses(const Step& step, const Mapped& record) {
+  if (record.kind == Mapped::kPersistent) return IsOwner(step, record);
+  for (const Ref *at = step.operands(), *end = at + step.operand_count; at != end; ++at) {
+    if (static_cast<uint32_t>(*at) - static_cast<uint32_t>(record.place) <= record.bytes)
+      return true;
+  }
+  return false;
+}
 
 }  // namespace midge

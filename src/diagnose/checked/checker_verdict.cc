@@ -88,7 +88,7 @@ uint32_t Checker::ShapeSum(uint32_t port) const {
   return Checksum(words, (Min(words[0], kMaxRank) + 1) * 4);
 }
 
-bool Checker::Changed(const Mapped& record, const Watch& watch) const {
+MIDGE_INLINE bool Checker::Changed(const Mapped& record, const Watch& watch) const {
   return watch.has(Watch::kSummed) && !watch.writable() &&
          Checksum(MemoryOf(record).data, record.bytes) != watch.sum;
 }
@@ -99,9 +99,8 @@ bool Checker::Verify(Suspect suspect, bool weights_too) {
   if (!plan_is_damaged_ || MapSum() == map_sum_) {
     ForEachInWindow([&](const Mapped& record, Watch& watch) MIDGE_INLINE_LAMBDA {
       if (watch.flags == 0) return;
-      const Guarded memory = MemoryOf(record);
-      if (watch.writable()) watch.sum = Checksum(memory.data, memory.bytes);
-      if ((watch.has(Watch::kGuarded) && !GuardsAreIntact(memory)) || Changed(record, watch)) {
+      if ((watch.has(Watch::kGuarded) && !GuardsAreIntact(MemoryOf(record).data, record.bytes)) ||
+          Changed(record, watch)) {
         buffers_intact = false;
       }
     });

@@ -23,8 +23,11 @@ struct Breach {
   uint32_t furthest;
 };
 
-void PaintGuards(Guarded buffer);
-bool GuardsAreIntact(Guarded buffer);
+// These run for each buffer after each step, and a compiler passes a struct through memory.
+void PaintGuards(uint8_t* data, uint32_t bytes);
+bool GuardsAreIntact(const uint8_t* data, uint32_t bytes);
+MIDGE_INLINE void PaintGuards(Guarded buffer) { PaintGuards(buffer.data, buffer.bytes); }
+
 Breach FindBreach(Guarded buffer, bool past);
 
 }  // namespace midge
