@@ -2,22 +2,13 @@
 
 #include <string.h>
 
+#include "runtime/crc32.h"
 #include "service/overlap.h"
 #include "service/problem.h"
 #include "service/tensors.h"
 
 namespace midge::service {
 namespace {
-
-uint32_t Crc32(const uint8_t* bytes, size_t count) {
-  constexpr uint32_t kPolynomial = 0xEDB88320;
-  uint32_t crc = UINT32_MAX;
-  for (size_t i = 0; i < count; ++i) {
-    crc ^= bytes[i];
-    for (int bit = 0; bit < 8; ++bit) crc = (crc >> 1) ^ ((crc & 1) != 0 ? kPolynomial : 0);
-  }
-  return ~crc;
-}
 
 bool HaveSameForm(const midge_tensor& a, const midge_tensor& b) {
   if (a.type != b.type || a.bytes != b.bytes || a.rank != b.rank) return false;
@@ -45,7 +36,7 @@ Problem CompareTensors(const midge_model& old_model, const midge_update& update,
 
 midge_status CheckFile(const midge_update& update) {
   if (update.file == nullptr) return Success();
-  const uint32_t crc = Crc32(static_cast<const uint8_t*>(update.file), update.file_bytes);
+  const uint32_t crc = Crc32(update.file, update.file_bytes);
   return crc == update.file_crc ? Success() : StatusOf(Problem::kWrongCrc, update.file_crc, crc);
 }
 

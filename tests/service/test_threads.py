@@ -14,6 +14,7 @@ def test_eight_threads_three_models(midge):
         midge("compile", model, "--target", "host", "-o", "models")
     service = ROOT / "src" / "service"
     sources = [*service.glob("*.cc"), service / "ports" / "posix.cc", *midge.folder.rglob("*.cc")]
+    sources.append(ROOT / "src" / "runtime" / "crc32.cc")
     subprocess.run(
         [
             *("clang++", "-std=c++17", "-g1", "-fsanitize=thread", "-pthread", "-o", "threads"),
