@@ -50,7 +50,8 @@ __attribute__((always_inline)) inline uint32_t* StackPointer() {
   return pointer;
 }
 
-// For the start-up code: initialises memory, runs constructors and main(), and exits.
-[[noreturn]] void RunMain();
+// For the start-up code: initialises memory, runs constructors and main(), and exits. It is
+// not marked noreturn, because GCC would then keep the caller's frame on the stack.
+void RunMain();
 
 }  // namespace board

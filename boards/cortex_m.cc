@@ -13,7 +13,7 @@ volatile uint32_t& SystemRegister(uintptr_t address) {
 
 extern "C" {
 
-[[noreturn]] void Reset_Handler() {
+void Reset_Handler() {
 #if defined(__ARM_FP) || defined(__ARM_FEATURE_MVE)
   constexpr uint32_t kFullAccessToCp10AndCp11 = 0xFu << 20;
   SystemRegister(kCpacr) = kFullAccessToCp10AndCp11;
