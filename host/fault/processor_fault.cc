@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "fault/thumb_access.h"
+#include "stack/scan.h"
 #include "support/text.h"
 
 namespace midge::host::fault {
@@ -201,6 +202,19 @@ class ArmReader {
   std::optional<MemoryAccess> access_;
 };
 
+// Of a load or store such as "c.sw x10,-4(x8)", if the record has that register.
+std::optional<uint32_t> RiscVAddressOf(std::string_view instruction, const Record& record) {
+  const size_t comma = instruction.rfind(',');
+  if (comma == std::string::npos || record.saved != Saved::kAllRegisters) return std::nullopt;
+  std::string_view place = instruction.substr(comma + 1);
+  const auto offset = stack::NumberIn(stack::TakeUntil(place, '('));
+  if (!StartsWith(place, "x")) return std::nullopt;
+  place.remove_prefix(1);
+  const auto base = stack::NumberIn(stack::TakeUntil(place, ')'));
+  if (!base || *base > std::size(record.cpu.registers)) return std::nullopt;
+  return offset.value_or(0) + (*base == 0 ? 0 : record.cpu.registers[*base - 1]);
+}
+
 Cause RiscVCause(const Record& record, ProcessorFault& fault) {
   enum : uint32_t {
     kFetchMisaligned,
@@ -220,7 +234,9 @@ Cause RiscVCause(const Record& record, ProcessorFault& fault) {
   if (code == kIllegal) return *fault.pc < kNullBytes ? OfRefusedFetch(fault) : Cause::kUndefined;
   if (code == kBreak) return Cause::kBreakpoint;
   if (code > kStoreRefused) return Cause::kUnknown;
-  fault.address = record.cpu.status[kMtval];
+  // A core need not fill mtval, and then leaves it at zero.
+  const uint32_t mtval = record.cpu.status[kMtval];
+  fault.address = mtval != 0 ? mtval : RiscVAddressOf(fault.instruction, record);
   fault.writes = code >= kStoreMisaligned;
   if (code == kLoadMisaligned || code == kStoreMisaligned) return Cause::kUnaligned;
   return OfRefusedAccess(record, fault, Cause::kWildPointer, kFrameBytes);

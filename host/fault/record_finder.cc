@@ -9,6 +9,7 @@
 #include <set>
 
 #include "diagnose/log_format.h"
+#include "formats/serial_log.h"
 #include "runtime/crc32.h"
 #include "support/text.h"
 
@@ -159,9 +160,7 @@ std::vector<Candidate> InText(std::string_view file) {
     line.clear();
     ++number;
   };
-  for (const char c : file) {
-    // Without its zeros, UTF-16 is the same text.
-    if (c == '\0') continue;
+  for (const char c : PlainLog(file)) {
     if (c != '\r' && c != '\n') line += c;
     if (c == '\r' || (c == '\n' && before != '\r')) end_line();
     before = c;

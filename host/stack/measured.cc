@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "formats/serial_log.h"
 #include "stack/scan.h"
 #include "support/failure.h"
 
@@ -23,9 +24,7 @@ StackDepth DepthOf(uint32_t index, uint32_t bytes, uint32_t place) {
 MeasuredStack ReadMeasuredStack(std::string_view serial_log) {
   constexpr std::string_view kTag = "midge-stack-";
   constexpr size_t kLongestLine = 64;
-  // Windows saves a terminal's output as UTF-16, which without its zeros is this ASCII.
-  std::string log(serial_log);
-  log.erase(std::remove(log.begin(), log.end(), '\0'), log.end());
+  const std::string log = PlainLog(serial_log);
 
   std::optional<MeasuredStack> open, whole;
   uint32_t sum = 0;

@@ -17,7 +17,8 @@ MIDGE_INLINE bool SaveStatus(volatile Record& record, uint32_t frame) {
 #if MIDGE_HAS_THUMB1
   // These cores do not say, and a second fault would lock them up. So a frame counts only in the
   // same 16 MB as RAM that is known to be there.
-  return (frame ^ record.boot_stack) >> 24 == 0 || (frame ^ core::AddressOf(&record)) >> 24 == 0;
+  return frame != 0 &&
+         ((frame ^ record.boot_stack) >> 24 == 0 || (frame ^ core::AddressOf(&record)) >> 24 == 0);
 #else
   constexpr uintptr_t kCfsrAddress = 0xE000ED28, kSfsrAddress = 0xE000EDE4;
   // MUNSTKERR, MSTKERR, UNSTKERR, STKERR and STKOF.
@@ -88,8 +89,9 @@ static_assert(offsetof(midge_crash_memory, record) == 320, "the handlers' stack 
 __attribute__((naked)) void midge_crash_handler() {
   __asm__(
       ".syntax unified\n"
+      "cpsid i\n"  // A more urgent interrupt would overflow the stack that this takes.
       "mov r1, lr\n"
-      "mrs r0, msp\n"
+      "mov r0, sp\n"
       "lsls r2, r1, #29\n"  // Bit 2 of EXC_RETURN says which stack has the frame.
       "bpl 1f\n"
       "mrs r0, psp\n"

@@ -3,44 +3,31 @@
 import json
 import random
 import struct
-import zlib
 from pathlib import Path
 
 import pytest
 
+from diagnose.records import (
+    CFSR,
+    CPU_STACK,
+    MODEL_BYTES,
+    MODELS,
+    RUNNING,
+    bytes_of,
+    lines_of,
+    patched,
+    word_at,
+)
 from diagnose.zoo_firmware import CULPRIT, KEEPER, visit_zoo, zoo_model
 from support.emulator import build_program
 from support.paths import ROOT
 
 STORED = Path(__file__).parent / "stored"
 
-# Offsets in a record of version 1.
-RUNNING, CPU_STACK, CFSR, MODELS, MODEL_BYTES = 12, 40, 52, 332, 92
-
 
 @pytest.fixture(scope="module")
 def zoo(tmp_path_factory):
     return visit_zoo("cortex-m4", "interpreted", tmp_path_factory.mktemp("zoo"))
-
-
-def lines_of(zoo, exhibit):
-    return [line for line in zoo.printed[exhibit].splitlines() if line.startswith("MGCR")]
-
-
-def bytes_of(lines):
-    return b"".join(struct.pack("<I", int(word, 16)) for line in lines for word in line.split()[2:])
-
-
-def patched(record, words):
-    """With other words at some offsets, and a CRC to suit."""
-    body = bytearray(record[:-4])
-    for offset, word in words.items():
-        struct.pack_into("<I", body, offset, word)
-    return bytes(body) + struct.pack("<I", zlib.crc32(body))
-
-
-def word_at(record, offset):
-    return struct.unpack_from("<I", record, offset)[0]
 
 
 def explained(midge, zoo, content, *flags):
@@ -105,6 +92,7 @@ def test_every_form_of_a_record_reads_the_same(midge, zoo):
         "noisy": b"\xff\x00\xfe boot\r\n" + text(noisy, "\r\n"),
         "carriage returns": text(lines, "\r"),
         "UTF-16": text(noisy, "\r\n").decode().encode("utf-16"),
+        "coloured words": text(line.replace(" ", " \x1b[1;33m", 3) for line in lines),
         "no line ends": text(lines, ""),
         "echoed": text(line for line in lines for _ in range(2)),
         "printed twice": text(lines * 2),

@@ -6,6 +6,7 @@ import subprocess
 
 import pytest
 
+from diagnose.records import MTVAL, bytes_of, lines_of, patched
 from diagnose.zoo_firmware import CULPRIT, KEEPER, SOURCES, visit_zoo
 from support.paths import MIDGE
 
@@ -29,6 +30,7 @@ RECORDS = {
 }
 ARM_RECORDS = {
     "unaligned": ("unaligned_access", "node", CULPRIT, "unaligned"),
+    "early_warning": ("interrupted", "node", CULPRIT, None),
     "other_task": ("wild_pointer", "other_task", CULPRIT, "wild"),
 }
 MPU_RECORDS = {
@@ -108,6 +110,16 @@ def check_mpu_rules(zoo):
     assert zoo.numbers("mpu_rules") == {"attached": 0, "uncached": overlaps, "kept": 1}
 
 
+def check_without_mtval(zoo):
+    """RISC-V lets a core leave mtval at zero, which is then no null pointer."""
+    record = patched(bytes_of(lines_of(zoo, "wild_pointer")), {MTVAL: 0})
+    (zoo.folder / "record.bin").write_bytes(record)
+    command = [MIDGE, "fault", zoo.folder / "record.bin", "--elf", zoo.elf, "--json"]
+    (found,) = json.loads(subprocess.check_output(command))["records"]
+    assert found["registers"]["mtval"] == 0
+    assert (found["cause"], found["address"]) == ("wild_pointer", NOWHERE)
+
+
 def check_dump(zoo):
     command = [MIDGE, "fault", zoo.folder / "ram.bin", "--elf", zoo.elf, "--json"]
     found = json.loads(subprocess.check_output(command))
@@ -178,5 +190,7 @@ def test_zoo(target, mode, cflags, tmp_path):
     check_bisection(zoo)
     check_log(zoo)
     check_dump(zoo)
+    if target == "rv32imc":
+        check_without_mtval(zoo)
     if "plan_write" in expected_records(target):
         check_mpu_rules(zoo)

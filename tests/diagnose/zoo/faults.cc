@@ -157,6 +157,24 @@ extern "C" void NMI_Handler() {
   }
 }
 
+// A watchdog's early warning has the record saved, while a more urgent interrupt keeps coming.
+void WarnEarly(const Reach& /*reach*/) {
+  constexpr uintptr_t kIcsr = 0xE000ED04, kShpr3 = 0xE000ED20;
+  constexpr uint32_t kPendSvLeastUrgent = 0xFF << 16, kSetPendSv = 1 << 28;
+  WORD(kShpr3) = kPendSvLeastUrgent;
+  on_tick = [] {
+    const auto handlers_stack = reinterpret_cast<uintptr_t>(&midge_crash);
+    const auto pointer = reinterpret_cast<uintptr_t>(board::StackPointer());
+    if (pointer - handlers_stack < sizeof midge_crash) board::Exit(1);
+  };
+  board::StartTimer(200);
+  WORD(kIcsr) = kSetPendSv;
+  while (zero == 0) {
+  }
+}
+
+MIDGE_CRASH_HANDLER(PendSV_Handler)
+
 // As an RTOS would leave it after a switch of tasks in the middle of a node.
 void FaultOnAnotherStack(const Reach& /*reach*/) {
   alignas(8) static uint32_t task_stack[128];

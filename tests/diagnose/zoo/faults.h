@@ -15,7 +15,7 @@ extern midge_layout layout;
 Fault WritePastOutput, WritePastScratch, WriteBeforeOutput, DamageKeeper;
 Fault WriteWildly, CallNull, LoadUnaligned, Recurse, BreakStackPointer, Trap;
 Fault WritePlan, WritePastArena, WriteBeforeArena, ExecuteOutput;
-Fault AwaitFaultyInterrupt, FaultOnAnotherStack, DivideUnderOwnHandler, Assert, Hang;
+Fault AwaitFaultyInterrupt, WarnEarly, FaultOnAnotherStack, DivideUnderOwnHandler, Assert, Hang;
 
 // What SysTick does next.
 extern void (*volatile on_tick)();

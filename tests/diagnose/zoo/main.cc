@@ -288,6 +288,7 @@ constexpr Exhibit kExhibits[] = {
     {"sliced", InSlices, WriteWildly},
 #ifndef __riscv
     {"unaligned", InNode, LoadUnaligned},
+    {"early_warning", InNode, WarnEarly},
     {"other_task", InNode, FaultOnAnotherStack},
 #endif
 #if ZOO_HAS_MPU
