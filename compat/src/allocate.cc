@@ -34,6 +34,10 @@ MIDGE_NOINLINE bool LoadCompiled(Session& session, const CompiledModel& model) {
   if (session.allocator->preserves_all_tensor()) {
     return Say(session.log, Message::kCompiledNotPreserved);
   }
+  if (session.activation_region_count != model.region_count) {
+    return Say(session.log, Message::kCompiledRegions, static_cast<int>(model.region_count),
+               static_cast<int>(session.activation_region_count));
+  }
   const size_t lacking = ClaimArena(session);
   auto& arena = session.allocator->arena();
   const size_t offset = arena.NextOffset(kArenaAlignment);
@@ -47,7 +51,8 @@ MIDGE_NOINLINE bool LoadCompiled(Session& session, const CompiledModel& model) {
   const midge_status status =
       need > arena.size() ? StatusOf(InvokeReason::kArenaTooSmall, static_cast<int32_t>(need),
                                      static_cast<int32_t>(arena.size()))
-                          : model.init(&session.interpreter, arena.start() + offset, kMaxOffset);
+                          : model.init(&session.interpreter, arena.start() + offset, kMaxOffset,
+                                       session.activation_regions);
   if (status.code != MIDGE_OK) return Explain(session, status);
   // A model that was compiled with --checked keeps room for a checker before its state.
   return Settle(session, model.state_bytes - PlanOf(session.interpreter).state_bytes,

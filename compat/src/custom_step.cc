@@ -160,6 +160,7 @@ bool CustomNodes::Lower(Node& node) {
   Params params = {Unaligned(session.custom_nodes), Unaligned(custom), {}};
   MIDGE_TRY(callees == 0 || LowerCallees(node, *custom, next, params.links));
   const size_t params_bytes = offsetof(Params, links) + callees * sizeof(uint32_t);
+  node.SetRunsUserCode();
   return node.EmitStep(MIDGE_KERNEL(CustomNodes::Run), &params, refs,
                        {static_cast<uint16_t>(params_bytes), static_cast<uint16_t>(operands)});
 }

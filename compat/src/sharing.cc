@@ -22,12 +22,7 @@ midge_status MicroInterpreter::InvokeFor(midge_run& run, uint32_t cycles) {
 }
 
 midge_status MicroInterpreter::Cancel(midge_run& run) {
-  midge_status status = midge::Cancel(session_.interpreter, run);
-  // Nothing tells what an operator of the application's own keeps between invokes.
-  if (status.code == MIDGE_CANCELLED && status.subgraph >= 0 && session_.custom_nodes != nullptr) {
-    status.detail = 1;
-  }
-  return status;
+  return midge::Cancel(session_.interpreter, run);
 }
 
 midge_status MicroInterpreter::Attach(midge_monitor* monitor) {

@@ -57,9 +57,17 @@ void PreparedModel::Compile() {
   // It would point into the arena that goes now.
   interpreter_.monitors_ = nullptr;
   NewArena(facts_.arena_bytes);
+  const auto& plan = *reinterpret_cast<const PlanHeader*>(compiled_plan_.data());
+  const Memory arena = {arena_.data(), arena_.size()};
+  std::vector<midge_span> spans;
+  for (uint32_t i = 0; i < image_->regions.count; ++i) {
+    const AlignedBytes& region = regions_.emplace_back(image_->regions.bytes[i]);
+    spans.push_back({region.data(), region.size()});
+  }
   const auto attach = options_.checked ? AttachChecked : Attach;
-  Require(attach(compiled_, *reinterpret_cast<const PlanHeader*>(compiled_plan_.data()),
-                 image_->weights.data(), {arena_.data(), arena_.size()}, nullptr));
+  Require(spans.empty()
+              ? attach(compiled_, plan, image_->weights.data(), arena, nullptr)
+              : AttachRegions(compiled_, plan, image_->weights.data(), arena, spans.data()));
 }
 
 void PreparedModel::UseSimdKernels() {

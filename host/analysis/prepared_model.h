@@ -71,6 +71,7 @@ class PreparedModel {
   ModelFacts facts_;
   std::shared_ptr<const Image> image_;
   std::vector<uint64_t> compiled_plan_;
+  std::vector<AlignedBytes> regions_;
   midge_interpreter compiled_ = {};
 };
 

@@ -8,17 +8,19 @@ namespace midge::host {
 
 RegionNeeds PlanForRegions(const PreparedModel& model, const std::vector<size_t>& sizes) {
   const SetUpOptions& options = model.options();
-  RegionNeeds needs = {sizes, {}, 0, 0, std::nullopt};
+  RegionNeeds needs = {sizes, {}, 0, 0};
   const auto read = [&](const PlanHeader& header, const RegionTable& table) {
     needs.used.assign(table.bytes, table.bytes + table.count);
     needs.arena_bytes = header.arena_bytes;
     needs.left_over = header.activation_bytes;
   };
-  if (options.compile) {
+  if (options.compile && options.compile->regions == sizes) {
+    read(model.image()->header, model.image()->regions);
+  } else if (options.compile) {
     CompileOptions compile = *options.compile;
     compile.regions = sizes;
-    needs.image = Compile(model.file(), {options.isa}, options.max_loop_turns, compile);
-    read(needs.image->header, needs.image->regions);
+    const Image image = Compile(model.file(), {options.isa}, options.max_loop_turns, compile);
+    read(image.header, image.regions);
   } else {
     LoweringOptions lowering = {{}, options.max_loop_turns, false};
     lowering.settings.target.isa = options.isa;

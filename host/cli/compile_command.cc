@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "analysis/model_file.h"
 #include "cli/printing.h"
 #include "cli/region_options.h"
 #include "cli/source_options.h"
@@ -19,18 +20,15 @@ class CompileCommand : public Subcommand {
     Add("--tflm-api", &tflm_api_,
         "Also write NAME_model_data.h, for code that uses tflite::MicroInterpreter");
     regions_.AddTo(*this);
-    AddRule([this] {
-      if (tflm_api_ && regions_.given())
-        throw UsageError(
-            "--tflm-api cannot go with --regions, because a MicroInterpreter has no init for them");
-    });
   }
 
   Outcome Run() override {
-    const PreparedModel model = options_.model.Prepare();
+    SetUpOptions set_up = options_.model.ToSetUpOptions();
+    set_up.compile.value().regions = regions_.Sizes();
+    const PreparedModel model(options_.model.path, ReadModel(options_.model.path), set_up);
     const RegionNeeds needs = regions_.given() ? regions_.NeedsOf(model) : RegionNeeds{};
-    const CompiledSource source = {options_.Name(), options_.model.target,
-                                   needs.image ? *needs.image : *model.image(), model.facts()};
+    const CompiledSource source = {options_.Name(), options_.model.target, *model.image(),
+                                   model.facts()};
     Files files = EmitFolder(source, SourceTree::Embedded());
     if (tflm_api_) files.merge(EmitTflmApi(source, model.file()));
     options_.Write(files);
@@ -40,7 +38,8 @@ class CompileCommand : public Subcommand {
       user_functions.push_back(function.symbol);
     }
     if (options_.model.json) {
-      PrintJson(options_.JsonHeader(model) + (needs.image ? RegionsJson(needs) : JsonObject{}) +
+      PrintJson(options_.JsonHeader(model) +
+                (regions_.given() ? RegionsJson(needs) : JsonObject{}) +
                 JsonObject{{"user_functions", user_functions}});
     } else {
       PrintText(Text(model, needs, source.name, user_functions));
@@ -55,7 +54,7 @@ class CompileCommand : public Subcommand {
                                    options_.model.target, Printable(options_.folder));
     const TextRow weights = {"weights", Grouped(model.model_bytes()), "bytes"};
     text +=
-        needs.image
+        regions_.given()
             ? RegionsText(needs) + TextTable("<><", {weights})
             : TextTable("<><", {{"arena", Grouped(model.facts().arena_bytes), "bytes"}, weights});
     for (const std::string& function : user_functions) {

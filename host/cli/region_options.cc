@@ -19,10 +19,14 @@ void RegionOptions::AddTo(Subcommand& command) {
   });
 }
 
-RegionNeeds RegionOptions::NeedsOf(const PreparedModel& model) const {
+std::vector<size_t> RegionOptions::Sizes() const {
   std::vector<size_t> sizes(sizes_.size());
   for (size_t i = 0; i < sizes.size(); ++i) sizes[i] = std::stoull(sizes_[i]);
-  return PlanForRegions(model, sizes);
+  return sizes;
+}
+
+RegionNeeds RegionOptions::NeedsOf(const PreparedModel& model) const {
+  return PlanForRegions(model, Sizes());
 }
 
 std::string RegionsText(const RegionNeeds& needs) {

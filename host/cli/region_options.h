@@ -14,6 +14,7 @@ class RegionOptions {
  public:
   void AddTo(Subcommand& command);
   [[nodiscard]] bool given() const { return !sizes_.empty(); }
+  [[nodiscard]] std::vector<size_t> Sizes() const;
   [[nodiscard]] RegionNeeds NeedsOf(const PreparedModel& model) const;
 
  private:

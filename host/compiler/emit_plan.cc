@@ -29,9 +29,9 @@ constexpr uint32_t InRegion(uint32_t region, uint32_t offset) {{
   return RegionSpace(region) << kOffsetBits | offset;
 }}
 
-// A step is: the next one's offset, its range, the cycles of each unit of that, its kernel's
-// number, its count of operands, its subgraph and its node in the model. Its operands follow, and
-// then its kernel's params.
+// A step is: the next one's offset, its range, its Pacing, its kernel's number, its count of
+// operands, its subgraph and its node in the model. Its operands follow, and then its kernel's
+// params.
 template <int kWords>
 struct Record {{
   Step step;
@@ -117,6 +117,11 @@ constexpr std::string_view kRegionsInitBody =
   return AttachRegions(StateOf(instance), kPlan.header, {name}_weights, {{arena, arena_size}}, regions);
 }}
 )";
+
+std::string PacingText(Pacing pacing) {
+  return fmt::format("{{{}, {}, {}}}", uint32_t{pacing.unit_cycles}, uint32_t{pacing.extra_grain},
+                     uint32_t{pacing.runs_user_code});
+}
 
 // The items, each followed by a comma, in indented lines of at most 100 columns.
 std::string Wrapped(const std::vector<std::string>& items, size_t indent) {
@@ -217,8 +222,8 @@ class PlanText {
     Add(fmt::format("Record<{}> {}", operands.size() + params.size(), name),
         fmt::format("    // {}: {}.\n    {{{{{}, {}, {}, {}, {}, {}, {}}}, {{\n{}{}    }}}},\n",
                     Title(step), CommentText(model_.image.kernels[step.kernel].name), step.next,
-                    step.units, step.unit_cycles, step.kernel, step.operand_count, step.subgraph,
-                    step.node, Wrapped(operands, 8), Wrapped(params, 8)));
+                    step.units, PacingText(step.pacing), step.kernel, step.operand_count,
+                    step.subgraph, step.node, Wrapped(operands, 8), Wrapped(params, 8)));
   }
 
   void AddMap() {

@@ -6,6 +6,7 @@
 #include "kernels/portable/splice.h"
 #include "kernels/portable/user_function.h"
 #include "ops/node.h"
+#include "ops/pace.h"
 #include "runtime/resolver.h"
 #include "support/text.h"
 
@@ -26,9 +27,9 @@ bool PrepareTable(Node& node) {
   Ref ref = Ref::kAbsent;
   auto* table = node.NewTable<uint8_t>(portable::kTableBytes, ref);
   if (table != nullptr) std::copy(entries.begin(), entries.end(), table);
-  node.SetRange(portable::LookUpBlocks(input.count));
-  return node.Emit(MIDGE_KERNEL(portable::LookUp), portable::MapParams{input.count}, input, output,
-                   ref);
+  node.SetRange(input.count, CyclesOf(node.target(), Effort::kLookUp));
+  const Ref operands[] = {input, output, ref};
+  return node.EmitStep(MIDGE_KERNEL(portable::LookUp), nullptr, operands, {0, 3});
 }
 
 bool PrepareSplice(Node& node) {
@@ -75,6 +76,7 @@ bool PrepareUserFunction(Node& node) {
     operands.push_back(tensor.ref);
   }
   const auto& op = reinterpret_cast<const CompilerResolver::UserOperator&>(node.op());
+  node.SetRunsUserCode();
   return node.EmitStep(
       {AbsentUserFunction, op.kernel_name}, params.data(), operands.data(),
       {static_cast<uint16_t>(params.size()), static_cast<uint16_t>(operands.size())});

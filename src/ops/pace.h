@@ -15,6 +15,7 @@ enum class Pace : uint32_t {
   kDsp = 7,
   kDspWide = 10,
   kDspDepthwise = 20,
+  kScalarPanels = 12,
   kScalar = 18,
   kScalarDepthwise = 28,
   kPortable = 48,
@@ -30,6 +31,25 @@ constexpr uint32_t CyclesOf(uint32_t outputs, uint32_t depth, Pace pace) {
 // For a layer that is not plain int8. The cores with no DSP instructions mostly have no FPU either.
 constexpr Pace WidePace(const Target& target, bool real) {
   return target.has_dsp() ? Pace::kDspWide : real ? Pace::kSoftFloat : Pace::kPortable;
+}
+
+// The kinds of work that a kernel does for each element.
+enum class Effort : uint8_t {
+  kLookUp,
+  kBits,      // Signs and clamps.
+  kFold,      // One integer into a running result.
+  kInteger,   // Rescaling, and casts.
+  kProduct,   // One or two float multiplications.
+  kQuotient,  // Float divisions, roots and roundings.
+  kShare,     // A softmax of bytes.
+  kCurve,     // Float exponentials and the like.
+};
+
+constexpr uint32_t CyclesOf(const Target& target, Effort effort) {
+  constexpr uint16_t kWithDsp[] = {6, 10, 24, 64, 14, 64, 160, 110};
+  constexpr uint16_t kWithout[] = {8, 16, 32, 128, 180, 450, 800, 3000};
+  const auto index = static_cast<uint32_t>(effort);
+  return target.has_dsp() ? kWithDsp[index] : kWithout[index];
 }
 
 }  // namespace midge

@@ -67,6 +67,19 @@ struct Port {
   uint8_t unused[3];
 };
 
+// What a run in slices knows of a step.
+struct Pacing {
+  static constexpr uint32_t kMaxUnitCycles = (uint32_t{1} << 28) - 1;
+  static constexpr uint32_t kMaxGrain = 8;
+
+  // The kernel takes this many units at a time, and fewer cost about as much.
+  [[nodiscard]] uint32_t grain() const { return extra_grain + 1U; }
+
+  uint32_t unit_cycles : 28;  // About what one unit takes.
+  uint32_t extra_grain : 3;
+  uint32_t runs_user_code : 1;  // Nothing tells what that keeps from one invoke to the next.
+};
+
 // Its operands follow it, and then its params.
 struct Step {
   [[nodiscard]] const Ref* operands() const { return reinterpret_cast<const Ref*>(this + 1); }
@@ -75,8 +88,8 @@ struct Step {
   static constexpr uint16_t kNoNode = UINT16_MAX;
 
   uint32_t next;
-  uint32_t units;        // The end of the kernel's range.
-  uint32_t unit_cycles;  // About what one unit takes, for budgets.
+  uint32_t units;  // The end of the kernel's range.
+  Pacing pacing;
   uint16_t kernel;
   uint16_t operand_count;
   uint16_t subgraph;

@@ -61,8 +61,8 @@ class Arena {
   [[nodiscard]] Buffers buffers() const;
   [[nodiscard]] uint32_t buffer_count() const { return buffer_count_; }
   // Gives each buffer its offset, and returns the bytes that they span. With no workspace, a bound.
-  [[nodiscard]] uint32_t PlanActivations() const {
-    return has_workspace() ? PlanBuffers(buffers()) : buffer_bytes_;
+  [[nodiscard]] uint32_t PlanActivations(uint32_t (*plan)(Buffers) = PlanBuffers) const {
+    return has_workspace() ? plan(buffers()) : buffer_bytes_;
   }
 
   // These saturate above kMaxOffset.

@@ -1,5 +1,7 @@
 #include "runtime/attach.h"
 
+#include "runtime/apart.h"
+
 namespace midge {
 namespace {
 
@@ -57,12 +59,19 @@ midge_status AttachRegions(midge_interpreter& interpreter, const PlanHeader& pla
   if (!TryEnter(interpreter.entry_)) return StatusOf(InvokeReason::kBusy);
   Clear(interpreter);
   const auto& table = *reinterpret_cast<const RegionTable*>(Writable(&plan) + plan.regions);
-  for (uint32_t i = 0; i < table.count; ++i) {
-    if (!Holds({regions[i].start, regions[i].bytes}, table.bytes[i], interpreter.failure_)) {
-      return RefuseAndLeave(interpreter);
-    }
+  midge_status& failure = interpreter.failure_;
+  failure = CheckApart(regions, table.count, {arena.start, plan.arena_bytes});
+  for (uint32_t i = 0; i < table.count && failure.code == MIDGE_OK; ++i) {
     interpreter.spaces_[RegionSpace(i)] = Writable(regions[i].start);
+    if (regions[i].bytes < table.bytes[i]) {
+      failure = StatusOf(InvokeReason::kRegionTooSmall, static_cast<int32_t>(table.bytes[i]),
+                         static_cast<int32_t>(regions[i].bytes));
+      failure.detail = static_cast<uint8_t>(i);
+    } else {
+      Holds({regions[i].start, regions[i].bytes}, 0, failure);
+    }
   }
+  if (failure.code != MIDGE_OK) return RefuseAndLeave(interpreter);
   Place(interpreter, plan, weights, arena, nullptr);
   return ResetAndLeave(interpreter);
 }

@@ -185,6 +185,7 @@ bool Preparation::Emit(const void* op) {
   }
   const size_t offset = sizeof params.count + params.count * sizeof(Record);
   memcpy(reinterpret_cast<uint8_t*>(&params) + offset, op, definition_.operator_bytes);
+  node_.SetRunsUserCode();
   return node_.EmitStep(MIDGE_KERNEL(definition_.kernel), &params, operands,
                         {static_cast<uint16_t>(offset + definition_.operator_bytes),
                          static_cast<uint16_t>(params.count)});

@@ -34,7 +34,8 @@ midge_status ResetAndLeave(midge_interpreter& interpreter);
 // Calls `set_up_and_leave` unless a set-up has succeeded.
 template <typename Function>
 midge_status SetUpOnce(midge_interpreter& interpreter, Function set_up_and_leave) {
-  if (Acquire(interpreter.set_up_once_) != 0) return kOk;
+  // A plain set-up may have failed since.
+  if (Acquire(interpreter.set_up_once_) != 0 && IsReady(interpreter)) return kOk;
   if (!TryEnter(interpreter.entry_)) return StatusOf(InvokeReason::kBusy);
   const bool ready = IsReady(interpreter);
   if (ready) Leave(interpreter.entry_);

@@ -10,14 +10,6 @@ namespace {
 
 bool HasBit(uint32_t mask, uint32_t index) { return index < 32 && (mask >> index & 1) != 0; }
 
-bool IsCompiled([[maybe_unused]] const Settings& settings) {
-#if defined(MIDGE_HOST_TOOLS)
-  return settings.target.compiled;
-#else
-  return false;
-#endif
-}
-
 }  // namespace
 
 bool Lowering::Run() {
@@ -178,10 +170,9 @@ void Lowering::WritePort(uint32_t port, const Tensor& tensor) {
 
 MIDGE_NOINLINE void Lowering::Finish() {
   subgraph = Step::kNoNode;
-  const uint32_t activation_bytes =
-      settings.extension != nullptr                   ? settings.extension->PlanActivations(*this)
-      : IsCompiled(settings) && arena.has_workspace() ? PlanBuffersAtLength(arena.buffers())
-                                                      : arena.PlanActivations();
+  const uint32_t activation_bytes = settings.extension != nullptr
+                                        ? settings.extension->PlanActivations(*this)
+                                        : arena.PlanActivations(planner());
   const uint32_t kernels = arena.StoreKernels();
   if (failed()) return;
   const uint32_t plan_bytes = RoundUp(arena.plan_bytes(), 8);

@@ -120,12 +120,14 @@ bool Lowering::Emit(NamedKernel kernel, const void* params, const Ref* operands,
   constexpr uint32_t kCyclesPerByte = 8;
   uint32_t bytes = 0;
   for (uint32_t i = 0; i < size.operand_count; ++i) bytes += Touch(operands[i]);
-  if (unit_cycles == 0) unit_cycles = bytes * kCyclesPerByte / Max<uint32_t>(units, 1);
+  if (pacing.unit_cycles == 0) {
+    pacing.unit_cycles = bytes * kCyclesPerByte / Max<uint32_t>(units, 1) & Pacing::kMaxUnitCycles;
+  }
   const uint16_t kernel_number = arena.AddKernel(kernel.function);
   auto* step = reinterpret_cast<Step*>(
       arena.Allocate(uint32_t{sizeof(Step)} + operand_bytes + size.params_bytes, 4, false));
   if (step != nullptr) {
-    *step = {0, units, unit_cycles, kernel_number, size.operand_count, subgraph, node};
+    *step = {0, units, pacing, kernel_number, size.operand_count, subgraph, node};
     auto* tail = reinterpret_cast<uint8_t*>(step + 1);
     portable::CopyBytes(tail, operands, operand_bytes);
     portable::CopyBytes(tail + operand_bytes, params, size.params_bytes);
@@ -141,7 +143,7 @@ bool Lowering::Emit(NamedKernel kernel, const void* params, const Ref* operands,
 #endif
   if (!runs_on_reset) ++step_count;
   units = 1;
-  unit_cycles = 0;
+  pacing = {};
   runs_on_reset = false;
   return AddWork(size.operand_count + 1U) && sound();
 }
@@ -162,7 +164,7 @@ bool Lowering::Evaluate(Kernel kernel, const void* params, const Ref* operands) 
   call.end = units;
   call.needed = call.found = 0;
   units = 1;
-  unit_cycles = 0;
+  pacing = {};
   const Outcome outcome = kernel(call);
   return outcome == Outcome::kDone ||
          Fail(static_cast<Reason>(ReasonOf(outcome)), call.needed, call.found);

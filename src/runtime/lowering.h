@@ -74,6 +74,14 @@ class Lowering {
   // For the model and plan spaces; otherwise null.
   [[nodiscard]] const uint8_t* ConstantAt(Ref ref) const;
 
+  // A plan that is made ahead of time gets a longer search.
+  [[nodiscard]] auto planner() const {
+#if defined(MIDGE_HOST_TOOLS)
+    if (settings.target.compiled) return &PlanBuffersAtLength;
+#endif
+    return &PlanBuffers;
+  }
+
   // Kept tensors belong to one subgraph.
   MIDGE_NOINLINE void ForgetKept() {
     kept_for = nullptr;
@@ -111,7 +119,7 @@ class Lowering {
 
   // Of the next step.
   uint32_t units = 1;
-  uint32_t unit_cycles = 0;
+  Pacing pacing = {};
 #if defined(MIDGE_HOST_TOOLS)
   uint64_t macs = 0;
 #endif

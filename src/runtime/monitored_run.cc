@@ -28,6 +28,11 @@ uint32_t IdentityOf(const midge_interpreter& interpreter) {
   return static_cast<uint32_t>(reinterpret_cast<uintptr_t>(&interpreter)) | 1;
 }
 
+// Not so if the interpreter was made anew during the pause, or a copy of the run has ended.
+bool IsPausedIn(const Progress& at, const midge_interpreter& interpreter) {
+  return at.owner == IdentityOf(interpreter) && Acquire(interpreter.entry_) == kEntered;
+}
+
 MIDGE_NOINLINE void Begin(midge_event& event) {
   portable::FillBytes(&event, 0, sizeof event);
   event.step.index = event.step.subgraph = event.step.node = -1;
@@ -130,13 +135,14 @@ void PointAtNextStep(midge_interpreter& interpreter, const Progress& at, midge_e
   event.step = SeenStep(StepAt(interpreter, offset), at.index);
 }
 
-// Whether a step that has run, whole or in part, had the state among its operands.
+// Whether a step that has run, whole or in part, may have changed what lasts between invokes.
 bool HasTouchedState(const midge_interpreter& interpreter, const Progress& at) {
   // After a loop's turn, any step may have run.
   const int32_t begun = at.loop_turns != 0 ? INT32_MAX : at.index + (at.unit != 0 ? 1 : 0);
   uint32_t offset = PlanOf(interpreter).first_step;
   for (int32_t index = 0; offset != 0 && index < begun; ++index) {
     const Step& step = StepAt(interpreter, offset);
+    if (step.pacing.runs_user_code != 0) return true;
     for (uint32_t i = 0; i < step.operand_count; ++i) {
       if (SpaceOf(step.operands()[i]) == kStateSpace) return true;
     }
@@ -153,7 +159,7 @@ midge_status RunSlice(midge_interpreter& interpreter, Progress& at, uint32_t cyc
     if (!CanInvoke(interpreter)) return RefuseAndLeave(interpreter);
     at.owner = IdentityOf(interpreter);
     Tell(interpreter.monitors_, event, MIDGE_RUN_BEGINS);
-  } else if (at.owner == IdentityOf(interpreter)) {
+  } else if (IsPausedIn(at, interpreter)) {
     PointAtNextStep(interpreter, at, event);
     Tell(interpreter.monitors_, event, MIDGE_RUN_RESUMES);
   } else {
@@ -174,7 +180,7 @@ midge_status CancelRun(midge_interpreter& interpreter, Progress& at) {
   midge_event event;
   Begin(event);
   if (at.owner == 0) return PlainStatus(MIDGE_CANCELLED, event.step);
-  if (at.owner != IdentityOf(interpreter)) return StatusOf(InvokeReason::kForeignRun);
+  if (!IsPausedIn(at, interpreter)) return StatusOf(InvokeReason::kForeignRun);
   PointAtNextStep(interpreter, at, event);
   event.status = PlainStatus(MIDGE_CANCELLED, event.step);
   event.status.detail = HasTouchedState(interpreter, at) ? 1 : 0;

@@ -203,8 +203,14 @@ bool Node::EmitStep(NamedKernel kernel, const void* params, const Ref* operands,
 
 void Node::SetRange(uint32_t units, uint32_t unit_cycles) {
   scope_.lowering().units = units;
-  scope_.lowering().unit_cycles = unit_cycles;
+  scope_.lowering().pacing = {unit_cycles & Pacing::kMaxUnitCycles, 0, 0};
 }
+
+void Node::SetGrain(uint32_t units) {
+  scope_.lowering().pacing.extra_grain = (units - 1) % Pacing::kMaxGrain;
+}
+
+void Node::SetRunsUserCode() { scope_.lowering().pacing.runs_user_code = 1; }
 
 void Node::SetRunsOnReset() { scope_.lowering().runs_on_reset = true; }
 

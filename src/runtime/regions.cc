@@ -2,6 +2,7 @@
 
 #include "kernels/fixed_point.h"
 #include "plan/regions.h"
+#include "runtime/apart.h"
 #include "runtime/interpreter.h"
 #include "runtime/lowering.h"
 #include "runtime/resolver.h"
@@ -9,32 +10,18 @@
 namespace midge {
 namespace {
 
-bool Meet(midge_span a, midge_span b) {
-  const auto first = reinterpret_cast<uintptr_t>(a.start);
-  const auto second = reinterpret_cast<uintptr_t>(b.start);
-  return a.bytes != 0 && b.bytes != 0 && (second - first < a.bytes || first - second < b.bytes);
-}
-
 uint32_t CountBits(uint32_t mask) {
   uint32_t count = 0;
   for (; mask != 0; mask &= mask - 1) ++count;
   return count;
 }
 
-class RegionExtension final : public Extension {
- public:
-  explicit RegionExtension(RegionList regions) : regions_(regions) {}
-
-  const midge_op* Resolve(Lowering& lowering, Tables tensors, Table node, uint32_t& form) override {
-    return midge::Resolve(lowering.config.resolver, lowering.model, tensors, node, form);
-  }
-  uint32_t PlanActivations(Lowering& lowering) override { return regions_.Plan(lowering); }
-
- private:
-  RegionList regions_;
-};
-
 }  // namespace
+
+const midge_op* RegionExtension::Resolve(Lowering& lowering, Tables tensors, Table node,
+                                         uint32_t& form) {
+  return midge::Resolve(lowering.config.resolver, lowering.model, tensors, node, form);
+}
 
 midge_status RegionList::Check(midge_span arena) const {
   const uint32_t limit = Min<uint32_t>(
@@ -43,17 +30,10 @@ midge_status RegionList::Check(midge_span arena) const {
     return StatusOf(Reason::kTooManyRegions, static_cast<int32_t>(limit),
                     static_cast<int32_t>(Min<size_t>(count_, INT32_MAX)));
   }
-  for (size_t i = 0; i < count_; ++i) {
-    bool apart = regions_[i].start != nullptr && !Meet(regions_[i], arena);
-    for (size_t earlier = 0; earlier < i; ++earlier) {
-      apart = apart && !Meet(regions_[i], regions_[earlier]);
-    }
-    if (!apart) return StatusOf(Reason::kRegionsOverlap, 0, static_cast<int32_t>(i));
-  }
-  return kOk;
+  return CheckApart(regions_, count_, arena);
 }
 
-uint32_t RegionList::Plan(Lowering& lowering, uint32_t (*plan)(Buffers)) const {
+uint32_t RegionList::Plan(Lowering& lowering) const {
   Arena& arena = lowering.arena;
   auto* table = reinterpret_cast<RegionTable*>(arena.Allocate(sizeof(RegionTable), 4, false));
   if (!arena.has_workspace() || arena.exhausted()) return arena.buffer_bytes();
@@ -69,7 +49,7 @@ uint32_t RegionList::Plan(Lowering& lowering, uint32_t (*plan)(Buffers)) const {
     if (start == 0) continue;
     lowering.interpreter.spaces_[RegionSpace(i)] = static_cast<uint8_t*>(regions_[i].start) + slack;
   }
-  const uint32_t rest = PlanRegions(arena.buffers(), regions, count, plan);
+  const uint32_t rest = PlanRegions(arena.buffers(), regions, count, lowering.planner());
   if (table != nullptr) {
     table->count = count;
     for (uint32_t i = 0; i < MIDGE_MAX_REGIONS; ++i) table->bytes[i] = regions[i].used;

@@ -11,7 +11,8 @@ namespace midge::dsp {
 namespace {
 
 template <typename In, typename Out>
-void RequantizeRow(const void* raw_params, const void* from, void* to, uint32_t count) {
+void RequantizeRow(const void* raw_params, const void* from, void* to, uint32_t begin,
+                   uint32_t end) {
   const auto& params = *static_cast<const portable::RescaleParams*>(raw_params);
   const int32_t shift = params.scale.shift;
   const int32_t factor = 1 << Max<int32_t>(shift, 0);
@@ -23,16 +24,17 @@ void RequantizeRow(const void* raw_params, const void* from, void* to, uint32_t 
   const int32_t zero_point = params.output_zero_point;
   const int32_t low = params.min;
   const int32_t high = params.max;
-  const auto* input = static_cast<const In*>(from);
-  auto* output = static_cast<Out*>(to);
-  const Out* const end = output + count;
+  const auto* input = static_cast<const In*>(from) + begin;
+  auto* output = static_cast<Out*>(to) + begin;
+  const Out* const stop = output + (end - begin);
   do {
     const int32_t value = *input++ * factor + offset;
     const int32_t product = WrappingShiftLeft(Smmlar(value, fraction, value), doubling);
     const int32_t result = Smmlsr(product + (product >> 31), power, zero_point);
     *output++ = static_cast<Out>(sizeof(Out) == 1 ? Ssat8(result) : Clamp(result, low, high));
-  } while (output != end);
-  if (sizeof(Out) == 1) ClampBytes(static_cast<int8_t*>(to), count, params.min, params.max);
+  } while (output != stop);
+  if (sizeof(Out) == 1)
+    ClampBytes(static_cast<int8_t*>(to) + begin, end - begin, params.min, params.max);
 }
 
 // Rounds towards zero and saturates; a NaN gives 0.
@@ -57,9 +59,9 @@ MIDGE_INLINE Outcome Quantize(Call& call) {
   const auto& params = call.params<portable::QuantizeParams>();
   const float factor = (1 << kBits) / params.scale;
   const int32_t bias = params.zero_point * (1 << kBits) + (1 << (kBits - 1)) + kMargin;
-  const auto* input = call.operand<const float>(0);
-  auto* output = call.operand<Out>(1);
-  const Out* const end = output + params.count;
+  const auto* input = portable::FirstInRange<const float>(call, 0);
+  auto* output = portable::FirstInRange<Out>(call, 1);
+  const Out* const end = output + portable::CountInRange(call);
   do {
     // The usual case has a loop of its own, so that it takes one branch.
     float value = 0;

@@ -106,12 +106,14 @@ MIDGE_NOINLINE uint8_t* WriteShares(const SoftmaxParams& params, const Scale& sh
 
 Outcome SoftmaxBytes(Call& call) {
   const auto& params = call.params<SoftmaxParams>();
-  const auto* input = call.operand<const uint8_t>(0);
-  auto* output = call.operand<uint8_t>(1);
+  const uint32_t depth = params.depth;
+  const uint32_t first = call.begin * depth;
+  const auto* input = call.operand<const uint8_t>(0) + first;
+  auto* output = call.operand<uint8_t>(1) + first * (params.output_bits / 8U);
   auto* table = call.operand<int32_t>(2);
   // Flipped and taken from 255, each byte is its own distance.
   Source source = {params, nullptr, 255, 255, kLeastInSum};
-  if (table != nullptr) {
+  if (table != nullptr && call.begin == 0) {
     // The entries overtake these bytes only once they are read.
     uint8_t* distances = call.operand<uint8_t>(2) + kSoftmaxScratchBytes - portable::kTableBytes;
     portable::FillWithIndices(distances);
@@ -119,9 +121,8 @@ Outcome SoftmaxBytes(Call& call) {
   }
   source.table = table;
   source.flip = params.flip;
-  const uint32_t depth = params.depth;
   int32_t terms[kPiece];
-  for (uint32_t row = params.rows; row != 0; --row, input += depth) {
+  for (uint32_t row = call.end - call.begin; row != 0; --row, input += depth) {
     source.largest = portable::LargestByte(params, input);
     source.least = kLeastInSum;
     uint64_t sum = 0;

@@ -185,14 +185,14 @@ Outcome QuantizedSumInt8(Call& call) {
   if (params.reduce.reduced.Count() != count || count < 2) return portable::QuantizedSumInt8(call);
   const auto* input = call.operand<const int8_t>(0);
   auto* output = call.operand<int8_t>(1);
-  const int8_t* end = output + params.reduce.kept.Count();
-  for (; output != end; output += depth, input += count * depth) {
+  for (uint32_t index = call.begin, channels = 0; index < call.end; index += channels) {
+    const uint32_t channel = index % depth;
+    const int8_t* first = input + (index - channel) * count + channel;
+    channels = Min<uint32_t>(Min(depth - channel, call.end - index), 8);
     if (depth == 1) {
-      *output = Finish(params, SumOfBytes(input, count));
-      continue;
-    }
-    for (uint32_t channel = 0; channel < depth; channel += 8) {
-      SumColumns(params, input + channel, Min<uint32_t>(depth - channel, 8), output + channel);
+      output[index] = Finish(params, SumOfBytes(first, count));
+    } else {
+      SumColumns(params, first, channels, output + index);
     }
   }
   return Outcome::kDone;

@@ -47,9 +47,11 @@ MIDGE_NOINLINE void SigmoidBytes(const SigmoidBytesParams& params, const uint8_t
 }
 
 template <ExactFunction kExact>
-void SigmoidBytesRow(const void* params, const void* input, void* output, uint32_t count) {
-  SigmoidBytes(*static_cast<const SigmoidBytesParams*>(params), static_cast<const uint8_t*>(input),
-               static_cast<uint8_t*>(output), count, kExact);
+void SigmoidBytesRow(const void* params, const void* input, void* output, uint32_t begin,
+                     uint32_t end) {
+  SigmoidBytes(*static_cast<const SigmoidBytesParams*>(params),
+               static_cast<const uint8_t*>(input) + begin, static_cast<uint8_t*>(output) + begin,
+               end - begin, kExact);
 }
 
 MIDGE_INLINE int32_t SaturateToInt16(int32_t value) {
@@ -66,15 +68,16 @@ MIDGE_INLINE int32_t ShiftRightQ15(int32_t value, int32_t bits, int32_t mask) {
 
 MIDGE_INLINE int32_t MaskQ15(int32_t bits) { return static_cast<int16_t>((1U << bits) - 1); }
 
-void HardSwishRow(const void* raw_params, const void* from, void* to, uint32_t count) {
+void HardSwishRow(const void* raw_params, const void* from, void* to, uint32_t begin,
+                  uint32_t end) {
   const auto& params = *static_cast<const HardSwishParams*>(raw_params);
-  const auto* input = static_cast<const uint8_t*>(from);
-  auto* output = static_cast<uint8_t*>(to);
+  const auto* input = static_cast<const uint8_t*>(from) + begin;
+  auto* output = static_cast<uint8_t*>(to) + begin;
   const int32_t gate_shift = params.gate.shift;
   const int32_t output_bits = -params.output.shift;
   const int32_t output_mask = MaskQ15(output_bits);
   const uint32_t flip = params.flip;
-  const uint8_t* const end = output + count;
+  const uint8_t* const stop = output + (end - begin);
   do {
     const int32_t x = (static_cast<int8_t>(*input++ ^ flip) - params.input_zero_point) * 128;
     int32_t gate = 0;
@@ -89,12 +92,13 @@ void HardSwishRow(const void* raw_params, const void* from, void* to, uint32_t c
     const int32_t y = ShiftRightQ15(gated, output_bits, output_mask) + params.output_zero_point;
     *output++ =
         static_cast<uint8_t>(static_cast<uint32_t>(Clamp<int32_t>(y, INT8_MIN, INT8_MAX)) ^ flip);
-  } while (output != end);
+  } while (output != stop);
 }
 
-void RsqrtRow(const void* raw_params, const void* input, void* output, uint32_t count) {
+void RsqrtRow(const void* raw_params, const void* input, void* output, uint32_t begin,
+              uint32_t end) {
   const auto& params = *static_cast<const RsqrtParams*>(raw_params);
-  for (uint32_t index = 0; index < count; ++index) {
+  for (uint32_t index = begin; index < end; ++index) {
     const int32_t x =
         static_cast<int32_t>(LoadInteger(input, index, params.type)) - params.input_zero_point;
     int32_t y = params.max;
@@ -115,13 +119,15 @@ Outcome TanhBytes(Call& call) { return Map(call, SigmoidBytesRow<ExactTanh>); }
 
 Outcome LogisticInt16(Call& call) {
   const auto& params = call.params<SigmoidInt16Params>();
-  SigmoidRow(call.operand<const int16_t>(0), call.operand<int16_t>(1), params.count, params.scale);
+  SigmoidRow(FirstInRange<const int16_t>(call, 0), FirstInRange<int16_t>(call, 1),
+             CountInRange(call), params.scale);
   return Outcome::kDone;
 }
 
 Outcome TanhInt16(Call& call) {
   const auto& params = call.params<SigmoidInt16Params>();
-  TanhRow(call.operand<const int16_t>(0), call.operand<int16_t>(1), params.count, params.scale);
+  TanhRow(FirstInRange<const int16_t>(call, 0), FirstInRange<int16_t>(call, 1), CountInRange(call),
+          params.scale);
   return Outcome::kDone;
 }
 
@@ -130,7 +136,7 @@ Outcome Rsqrt(Call& call) { return Map(call, RsqrtRow); }
 
 Outcome CheckRsqrtInput(Call& call) {
   const auto& params = call.params<RsqrtParams>();
-  for (uint32_t index = 0; index < params.count; ++index) {
+  for (uint32_t index = call.begin; index < call.end; ++index) {
     const auto x =
         static_cast<int32_t>(LoadInteger(call.operand<const void>(0), index, params.type));
     if (x < params.input_zero_point) {

@@ -15,7 +15,6 @@ struct SigmoidBytesParams {
   // `step` is the sigmoid's argument for one step of the input, times this.
   static constexpr float kStepUnit = 24 << 21;
 
-  uint32_t count;
   Scale scale;  // To Q4.27.
   int32_t step;
   uint16_t radius;  // Inputs this far from the zero point saturate.
@@ -28,7 +27,6 @@ Outcome LogisticBytes(Call& call);
 Outcome TanhBytes(Call& call);
 
 struct SigmoidInt16Params {
-  uint32_t count;
   SigmoidScale scale;
 };
 
@@ -43,7 +41,6 @@ struct Scale16 {
 };
 
 struct HardSwishParams {
-  uint32_t count;
   // Both apply to an input shifted left by 7. The gate runs from -1 to 1 as x runs from -3 to 3.
   Scale16 gate;
   Scale16 output;  // Its shift is at most 0.
@@ -56,7 +53,6 @@ struct HardSwishParams {
 Outcome HardSwishBytes(Call& call);
 
 struct RsqrtParams {
-  uint32_t count;
   Scale scale;  // Applies to a result in Q11.20.
   int16_t input_zero_point;
   int16_t output_zero_point;

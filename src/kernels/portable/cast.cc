@@ -25,7 +25,7 @@ Outcome CastIntegers(Call& call) {
   const auto& params = call.params<CastParams>();
   const auto* input = call.operand<const void>(0);
   auto* output = call.operand<void>(1);
-  for (uint32_t index = 0; index < params.count; ++index) {
+  for (uint32_t index = call.begin; index < call.end; ++index) {
     StoreInteger(output, index, params.output_type, LoadInteger(input, index, params.input_type));
   }
   return Outcome::kDone;
@@ -35,7 +35,7 @@ Outcome CastToFloat32(Call& call) {
   const auto& params = call.params<CastParams>();
   const auto* input = call.operand<const void>(0);
   auto* output = call.operand<float>(1);
-  for (uint32_t index = 0; index < params.count; ++index) {
+  for (uint32_t index = call.begin; index < call.end; ++index) {
     output[index] = FloatOf(LoadInteger(input, index, params.input_type));
   }
   return Outcome::kDone;
@@ -45,16 +45,16 @@ Outcome CastFromFloat32(Call& call) {
   const auto& params = call.params<CastParams>();
   const auto* input = call.operand<const float>(0);
   auto* output = call.operand<void>(1);
-  for (uint32_t index = 0; index < params.count; ++index) {
+  for (uint32_t index = call.begin; index < call.end; ++index) {
     StoreInteger(output, index, params.output_type, Truncate(input[index], params.output_type));
   }
   return Outcome::kDone;
 }
 
 Outcome WidenFloat16(Call& call) {
-  const auto* input = call.operand<const uint16_t>(0);
-  auto* output = call.operand<float>(1);
-  const float* const end = output + call.params<MapParams>().count;
+  const auto* input = FirstInRange<const uint16_t>(call, 0);
+  auto* output = FirstInRange<float>(call, 1);
+  const float* const end = output + CountInRange(call);
   do {
     const uint32_t half = *input++;
     const uint32_t magnitude = half & 0x7FFF;
@@ -67,9 +67,9 @@ Outcome WidenFloat16(Call& call) {
 }
 
 Outcome LogicalNot(Call& call) {
-  const auto* input = call.operand<const uint8_t>(0);
-  auto* output = call.operand<uint8_t>(1);
-  for (uint32_t count = call.params<MapParams>().count; count != 0; --count) {
+  const auto* input = FirstInRange<const uint8_t>(call, 0);
+  auto* output = FirstInRange<uint8_t>(call, 1);
+  for (uint32_t count = CountInRange(call); count != 0; --count) {
     *output++ = *input++ == 0 ? 1 : 0;
   }
   return Outcome::kDone;

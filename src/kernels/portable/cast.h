@@ -7,7 +7,6 @@
 namespace midge::portable {
 
 struct CastParams {
-  uint32_t count;
   Integer input_type;
   Integer output_type;
   uint16_t unused;
@@ -18,7 +17,7 @@ Outcome CastToFloat32(Call& call);
 // Rounds towards zero. Out of range, it gives what x86-64 does, on every core.
 Outcome CastFromFloat32(Call& call);
 
-// Params: MapParams.
+// No params.
 Outcome WidenFloat16(Call& call);
 Outcome LogicalNot(Call& call);
 

@@ -1,7 +1,5 @@
 #include "kernels/portable/map.h"
 
-#include "kernels/fixed_point.h"
-
 namespace midge::portable {
 
 void FillWithIndices(uint8_t* table) {
@@ -15,22 +13,21 @@ void FillWithIndices(uint8_t* table) {
 Outcome Map(Call& call, MapFunction function) {
   auto* table = call.operand<uint8_t>(2);
   if (table == nullptr) {
-    function(call.raw_params, call.operand<const void>(0), call.operand<void>(1),
-             call.params<MapParams>().count);
+    function(call.raw_params, call.operand<const void>(0), call.operand<void>(1), call.begin,
+             call.end);
     return Outcome::kDone;
   }
   if (call.begin == 0) {
     FillWithIndices(table);
-    function(call.raw_params, table, table, kTableBytes);
+    function(call.raw_params, table, table, 0, kTableBytes);
   }
   return LookUp(call);
 }
 
 Outcome LookUp(Call& call) {
-  const uint32_t first = call.begin * kLookUpBlock;
-  const uint32_t count = Min(call.end * kLookUpBlock, call.params<MapParams>().count) - first;
-  const auto* input = call.operand<const uint8_t>(0) + first;
-  auto* output = call.operand<uint8_t>(1) + first;
+  const uint32_t count = CountInRange(call);
+  const auto* input = FirstInRange<const uint8_t>(call, 0);
+  auto* output = FirstInRange<uint8_t>(call, 1);
   const auto* table = call.operand<const uint8_t>(2);
   const uint8_t* const end = output + count;
   for (uint32_t single = count % 4; single != 0; --single) *output++ = table[*input++];

@@ -10,17 +10,17 @@ namespace midge::portable {
 
 inline constexpr uint32_t kTableBytes = 256;
 
-// The params of every element-wise kernel start with the number of elements, at least 1.
-struct MapParams {
-  uint32_t count;
-};
+// The range of every element-wise kernel is of elements, and is never empty.
+template <typename T>
+MIDGE_INLINE T* FirstInRange(const Call& call, uint32_t operand) {
+  return call.operand<T>(operand) + call.begin;
+}
 
-// A step that has a table is ranged, in blocks of this many elements.
-inline constexpr uint32_t kLookUpBlock = 64;
-constexpr uint32_t LookUpBlocks(uint32_t count) { return (count - 1) / kLookUpBlock + 1; }
+MIDGE_INLINE uint32_t CountInRange(const Call& call) { return call.end - call.begin; }
 
 // Goes upwards, and may work in place.
-using MapFunction = void (*)(const void* params, const void* input, void* output, uint32_t count);
+using MapFunction = void (*)(const void* params, const void* input, void* output, uint32_t begin,
+                             uint32_t end);
 
 // Operands: input, output, and scratch for a table, which may be absent. The table is filled anew
 // in each invoke, so that it takes no lasting room.

@@ -2,6 +2,7 @@
 
 #include "kernels/fixed_point.h"
 #include "kernels/portable/float_math.h"
+#include "kernels/portable/map.h"
 #include "kernels/small_build.h"
 
 namespace midge::portable {
@@ -13,10 +14,11 @@ MIDGE_INLINE Outcome Dequantize(Call& call) {
   const auto& params = call.params<QuantizeParams>();
   const float scale = params.scale;
   const int32_t zero_point = params.zero_point;
-  const auto* input = call.operand<const T>(0);
-  auto* output = call.operand<float>(1);
-  const float* const end = output + params.count;
-  for (uint32_t single = kUnrolled ? params.count % 4 : params.count; single != 0; --single) {
+  const auto* input = FirstInRange<const T>(call, 0);
+  auto* output = FirstInRange<float>(call, 1);
+  const uint32_t count = CountInRange(call);
+  const float* const end = output + count;
+  for (uint32_t single = kUnrolled ? count % 4 : count; single != 0; --single) {
     *output++ = scale * static_cast<float>(*input++ - zero_point);
   }
   if (!kUnrolled || output == end) return Outcome::kDone;
@@ -51,7 +53,7 @@ Outcome Quantize(Call& call) {
   const auto& params = call.params<QuantizeParams>();
   const auto* input = call.operand<const float>(0);
   auto* output = call.operand<void>(1);
-  for (uint32_t index = 0; index < params.count; ++index) {
+  for (uint32_t index = call.begin; index < call.end; ++index) {
     StoreInteger(output, index, params.type, QuantizeOne(params, input[index]));
   }
   return Outcome::kDone;
@@ -66,16 +68,14 @@ Outcome DequantizeChannels(Call& call) {
   const auto* input = call.operand<const uint8_t>(0);
   auto* output = call.operand<float>(1);
   const auto* scales = call.operand<const float>(2);
-  uint32_t channel = 0;
-  for (uint32_t index = 0; index < params.count;) {
-    const float scale = scales[channel];
-    for (const uint32_t end = index + params.run; index != end; ++index) {
+  for (uint32_t index = call.begin, run = index / params.run; index < call.end; ++run) {
+    const float scale = scales[run % params.channels];
+    for (const uint32_t end = Min((run + 1) * params.run, call.end); index != end; ++index) {
       const int32_t value = params.packed != 0
                                 ? ((input[index / 2] >> index % 2 * 4 & 15) ^ 8) - 8
                                 : static_cast<int32_t>(LoadInteger(input, index, params.type));
       output[index] = scale * static_cast<float>(value - params.zero_point);
     }
-    if (++channel == params.channels) channel = 0;
   }
   return Outcome::kDone;
 }

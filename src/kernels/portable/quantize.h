@@ -7,7 +7,6 @@
 namespace midge::portable {
 
 struct QuantizeParams {
-  uint32_t count;
   float scale;
   int16_t zero_point;
   Integer type;  // int8, uint8 or int16.
@@ -24,7 +23,6 @@ Outcome DequantizeUint8(Call& call);
 Outcome DequantizeInt16(Call& call);
 
 struct DequantizeChannelsParams {
-  uint32_t count;
   uint32_t channels;
   uint32_t run;  // How many elements in a row share a channel.
   int16_t zero_point;

@@ -20,7 +20,7 @@ using Store = void (*)(const Call& call, uint32_t output, const Result& result);
 MIDGE_NOINLINE Outcome Reduce(const Call& call, FoldGroup fold, Store store, const Result& start) {
   const auto& params = call.params<ReduceParams>();
   const uint32_t inputs = params.reduced.Count();
-  for (uint32_t output = 0; output < params.kept.Count(); ++output) {
+  for (uint32_t output = call.begin; output < call.end; ++output) {
     const uint32_t corner = params.kept.OffsetOf(output);
     Result result = start;
     for (uint32_t done = 0; done < inputs; done += params.reduced.groups[0].size) {

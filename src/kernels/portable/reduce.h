@@ -1,4 +1,4 @@
-// Reductions over any set of axes. Operands: input, output.
+// Reductions over any set of axes. Operands: input, output. The range is of outputs.
 #pragma once
 
 #include <stdint.h>

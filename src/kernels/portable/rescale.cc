@@ -5,9 +5,10 @@
 namespace midge::portable {
 namespace {
 
-void RescaleRow(const void* raw_params, const void* input, void* output, uint32_t count) {
+void RescaleRow(const void* raw_params, const void* input, void* output, uint32_t begin,
+                uint32_t end) {
   const auto& params = *static_cast<const RescaleParams*>(raw_params);
-  for (uint32_t index = 0; index < count; ++index) {
+  for (uint32_t index = begin; index < end; ++index) {
     const int32_t x =
         WrappingSub(static_cast<int32_t>(LoadInteger(input, index, params.input_type)),
                     params.input_zero_point);
@@ -24,19 +25,21 @@ void RescaleRow(const void* raw_params, const void* input, void* output, uint32_
 Outcome Rescale(Call& call) { return Map(call, RescaleRow); }
 
 Outcome FlipSignBits(Call& call) {
-  const uint32_t count = call.params<MapParams>().count;
-  const auto* input = call.operand<const uint32_t>(0);
-  auto* output = call.operand<uint32_t>(1);
-  for (uint32_t words = count / 4; words != 0; --words) *output++ = *input++ ^ 0x80808080;
-  for (uint32_t byte = 0; byte < count % 4; ++byte) {
-    reinterpret_cast<uint8_t*>(output)[byte] = reinterpret_cast<const uint8_t*>(input)[byte] ^ 0x80;
-  }
+  const auto* input = call.operand<const uint8_t>(0);
+  auto* output = call.operand<uint8_t>(1);
+  const uint32_t end = call.end;
+  uint32_t index = call.begin;
+  for (; index % 4 != 0 && index != end; ++index) output[index] = input[index] ^ 0x80;
+  const auto* from = reinterpret_cast<const uint32_t*>(input) + index / 4;
+  auto* to = reinterpret_cast<uint32_t*>(output) + index / 4;
+  for (uint32_t words = (end - index) / 4; words != 0; --words) *to++ = *from++ ^ 0x80808080;
+  for (index = Max(index, end & ~3U); index != end; ++index) output[index] = input[index] ^ 0x80;
   return Outcome::kDone;
 }
 
 Outcome Negate(Call& call) {
   const auto& params = call.params<SignParams>();
-  for (uint32_t index = 0; index < params.count; ++index) {
+  for (uint32_t index = call.begin; index < call.end; ++index) {
     int64_t value = LoadInteger(call.operand<const void>(0), index, params.type);
     if (value < 0 || params.only_negatives == 0) {
       value = static_cast<int64_t>(0 - static_cast<uint64_t>(value));

@@ -8,7 +8,6 @@
 namespace midge::portable {
 
 struct RescaleParams {
-  uint32_t count;
   Scale scale;
   Scale negative_scale;  // For inputs below their zero point.
   int32_t input_zero_point;
@@ -22,11 +21,10 @@ struct RescaleParams {
 
 // Operands: those of Map.
 Outcome Rescale(Call& call);
-// Between int8 and uint8 of the same real values. Params: MapParams. Operands: those of Map.
+// Between int8 and uint8 of the same real values. No params. Operands: input, output.
 Outcome FlipSignBits(Call& call);
 
 struct SignParams {
-  uint32_t count;
   Integer type;
   uint8_t only_negatives;  // ABS, not NEG.
   uint16_t unused;

@@ -96,9 +96,10 @@ Scale ShareOf(const SoftmaxParams& params, uint64_t sum) {
 
 Outcome SoftmaxBytes(Call& call) {
   const auto& params = call.params<SoftmaxParams>();
-  const auto* input = call.operand<const uint8_t>(0);
-  auto* output = call.operand<uint8_t>(1);
-  for (uint32_t row = 0; row < params.rows; ++row, input += params.depth) {
+  const uint32_t first = call.begin * params.depth;
+  const auto* input = call.operand<const uint8_t>(0) + first;
+  auto* output = call.operand<uint8_t>(1) + first * (params.output_bits / 8U);
+  for (uint32_t row = call.begin; row < call.end; ++row, input += params.depth) {
     const uint32_t largest = LargestByte(params, input);
     const Scale share = ShareOf(params, SumOfTerms(params, largest, input));
     for (uint32_t index = 0; index < params.depth; ++index) {
@@ -118,9 +119,10 @@ Outcome SoftmaxBytes(Call& call) {
 Outcome LogSoftmaxBytes(Call& call) {
   constexpr int32_t kLogOfTwo = Q31(0.6931471805599453 / 32);
   const auto& params = call.params<SoftmaxParams>();
-  const auto* input = call.operand<const uint8_t>(0);
-  auto* output = call.operand<uint8_t>(1);
-  for (uint32_t row = 0; row < params.rows; ++row, input += params.depth) {
+  const uint32_t first = call.begin * params.depth;
+  const auto* input = call.operand<const uint8_t>(0) + first;
+  auto* output = call.operand<uint8_t>(1) + first;
+  for (uint32_t row = call.begin; row < call.end; ++row, input += params.depth) {
     const uint32_t largest = LargestByte(params, input);
     uint64_t sum = SumOfTerms(params, largest, input);
     int32_t log = 0;
@@ -139,9 +141,9 @@ Outcome LogSoftmaxBytes(Call& call) {
 
 Outcome SoftmaxInt16(Call& call) {
   const auto& params = call.params<SoftmaxParams>();
-  const auto* input = call.operand<const int16_t>(0);
-  auto* output = call.operand<int16_t>(1);
-  for (uint32_t row = params.rows; row != 0; --row, input += params.depth) {
+  const auto* input = call.operand<const int16_t>(0) + call.begin * params.depth;
+  auto* output = call.operand<int16_t>(1) + call.begin * params.depth;
+  for (uint32_t row = call.end - call.begin; row != 0; --row, input += params.depth) {
     const uint32_t sum = WriteTerms(params, input, output);
     const int32_t zeros = LeadingZeros(sum);
     const auto mantissa = static_cast<int32_t>(((sum << (zeros - 1)) + (1 << 13)) >> 14);
@@ -157,10 +159,10 @@ Outcome SoftmaxInt16(Call& call) {
 
 Outcome SoftmaxFloat32(Call& call) {
   const auto& params = call.params<FloatSoftmaxParams>();
-  const auto* input = call.operand<const float>(0);
-  auto* output = call.operand<float>(1);
+  const auto* input = call.operand<const float>(0) + call.begin * params.depth;
+  auto* output = call.operand<float>(1) + call.begin * params.depth;
   const float beta = params.beta;
-  for (uint32_t row = params.rows; row != 0; --row) {
+  for (uint32_t row = call.end - call.begin; row != 0; --row) {
     const float largest = Largest(input, params.depth);
     const float* const end = output + params.depth;
     float sum = 0;
@@ -179,10 +181,10 @@ Outcome SoftmaxFloat32(Call& call) {
 
 Outcome LogSoftmaxFloat32(Call& call) {
   const auto& params = call.params<FloatSoftmaxParams>();
-  const auto* input = call.operand<const float>(0);
-  auto* output = call.operand<float>(1);
+  const auto* input = call.operand<const float>(0) + call.begin * params.depth;
+  auto* output = call.operand<float>(1) + call.begin * params.depth;
   const uint32_t depth = params.depth;
-  for (uint32_t row = 0; row < params.rows; ++row, input += depth, output += depth) {
+  for (uint32_t row = call.begin; row < call.end; ++row, input += depth, output += depth) {
     const float largest = Largest(input, depth);
     float sum = 0;
     for (uint32_t index = 0; index < depth; ++index) sum += Exp(input[index] - largest);

@@ -1,4 +1,4 @@
-// SOFTMAX and LOG_SOFTMAX along rows. All take the operands: input, output.
+// SOFTMAX and LOG_SOFTMAX along rows, which are the range. All take the operands: input, output.
 #pragma once
 
 #include "kernels/call.h"
@@ -7,7 +7,6 @@
 namespace midge::portable {
 
 struct SoftmaxParams {
-  uint32_t rows;
   uint32_t depth;
   // Takes a distance below the row's largest input to Q5.26, or for int16 to steps of 10 / 65535.
   // For bytes, the multiplier is not 0 and the shift not negative.
@@ -29,7 +28,6 @@ uint32_t LargestByte(const SoftmaxParams& params, const uint8_t* row);
 Scale ShareOf(const SoftmaxParams& params, uint64_t sum);
 
 struct FloatSoftmaxParams {
-  uint32_t rows;
   uint32_t depth;
   float beta;
 };

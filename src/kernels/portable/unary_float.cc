@@ -10,9 +10,9 @@ namespace {
 
 template <typename Function>
 MIDGE_INLINE Outcome Inline(Call& call, Function function) {
-  const auto* input = call.operand<const float>(0);
-  auto* output = call.operand<float>(1);
-  const float* const end = output + call.params<MapParams>().count;
+  const auto* input = FirstInRange<const float>(call, 0);
+  auto* output = FirstInRange<float>(call, 1);
+  const float* const end = output + CountInRange(call);
   do {
     *output++ = function(*input++);
   } while (output != end);
@@ -77,8 +77,8 @@ Outcome HardSwishFloat32(Call& call) {
 
 Outcome ReluFloat32(Call& call) {
   const auto& params = call.params<ReluParams>();
-  ClampFloats(call.operand<const float>(0), call.operand<float>(1), params.count, params.min,
-              params.max);
+  ClampFloats(FirstInRange<const float>(call, 0), FirstInRange<float>(call, 1), CountInRange(call),
+              params.min, params.max);
   return Outcome::kDone;
 }
 

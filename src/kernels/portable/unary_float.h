@@ -5,7 +5,7 @@
 
 namespace midge::portable {
 
-// Params: MapParams.
+// No params.
 Outcome AbsFloat32(Call& call);
 Outcome NegFloat32(Call& call);
 Outcome SquareFloat32(Call& call);
@@ -26,7 +26,6 @@ Outcome LogisticFloat32(Call& call);
 Outcome TanhFloat32(Call& call);
 
 struct ReluParams {
-  uint32_t count;
   float min;
   float max;
 };
@@ -34,7 +33,6 @@ struct ReluParams {
 Outcome ReluFloat32(Call& call);
 
 struct LeakyReluParams {
-  uint32_t count;
   float alpha;
 };
 

@@ -121,7 +121,7 @@ MIDGE_NOINLINE void Gather(const ConvInt8Params& params, const int8_t* input, co
 }  // namespace
 
 Outcome ConvInt8(Call& call) {
-  const auto& params = call.params<ConvInt8Params>();
+  const auto& [params, all_pixels] = call.params<PanelConvParams>();
   const ConvShape& shape = params.shape;
   const uint32_t units = shape.output_channels;
   const uint32_t row_bytes = static_cast<uint32_t>(shape.window.x.taps) * shape.input_channels;
@@ -130,31 +130,40 @@ Outcome ConvInt8(Call& call) {
   job.sums = call.operand<int32_t>(kScratch);
   int32_t* const panel = job.sums + kPanelPixels * kPanelUnits;
   job.panel = panel;
-  panel[0] = panel[1] = 0;
   auto* const padding = reinterpret_cast<int8_t*>(panel + PanelWords(job.depth));
-  for (uint32_t index = 0; index < row_bytes; ++index) {
-    padding[index] = params.levels.input_zero_point;
+  if (call.begin == 0) {
+    panel[0] = panel[1] = 0;
+    for (uint32_t index = 0; index < row_bytes; ++index) {
+      padding[index] = params.levels.input_zero_point;
+    }
   }
 
-  PanelReader reader(shape, call.operand<const int8_t>(kInput), padding, call.begin);
+  const uint32_t first_panel = call.begin / units;
+  uint32_t unit = call.begin - first_panel * units;
+  PanelReader reader(shape, call.operand<const int8_t>(kInput), padding,
+                     (first_panel + (unit != 0 ? 1 : 0)) * kPanelPixels);
   Finishing how(params.levels, true);
   const auto* const filter = call.operand<const int8_t>(kFilter);
   const auto* const bias = call.operand<const int32_t>(kBias);
   const auto* const factors = call.operand<const Factor>(kScales);
-  auto* const output = call.operand<int8_t>(kOutput);
-  for (uint32_t first = call.begin; first < call.end; first += kPanelPixels) {
-    const uint32_t pixels = Min(call.end - first, kPanelPixels);
-    reader.Read(pixels, panel + job.depth % 2 * 2);
-    for (uint32_t unit = 0; unit < units; unit += kPanelUnits) {
+  int8_t* output = call.operand<int8_t>(kOutput) + first_panel * kPanelPixels * units;
+  uint32_t pixels_left = all_pixels - first_panel * kPanelPixels;
+  for (uint32_t left = unit + call.end - call.begin;; unit = 0) {
+    const uint32_t pixels = Min(pixels_left, kPanelPixels);
+    if (unit == 0) reader.Read(pixels, panel + job.depth % 2 * 2);
+    const uint32_t end = Min(left, units);
+    do {
       job.filter = filter + unit * job.depth;
       job.bias = bias + unit;
-      how.count = job.units = Min(units - unit, kPanelUnits);
+      how.count = job.units = Min(end - unit, kPanelUnits);
       MultiplyPanel(job);
       for (uint32_t pixel = 0; pixel < pixels; ++pixel) {
-        Finish(job.sums + pixel * kPanelUnits, factors + unit,
-               output + (first + pixel) * units + unit, how);
+        Finish(job.sums + pixel * kPanelUnits, factors + unit, output + pixel * units + unit, how);
       }
-    }
+    } while ((unit += kPanelUnits) < end);
+    if ((left -= end) == 0) break;
+    pixels_left -= kPanelPixels;
+    output += kPanelPixels * units;
   }
   return Outcome::kDone;
 }

@@ -72,6 +72,7 @@ MIDGE_INLINE Packing EmitPairs(Node& node, NamedKernel kernel, Product& product,
   product.weights.bias = NewProductBlocks(node, params, product.weights, scales);
   node.SetRange(product.rows(), CyclesOf(params.units, params.depth,
                                          scales.wide_sums ? Pace::kHeliumWide : Pace::kHelium));
+  node.SetGrain(2);
   return Emit(node, kernel, product, 2, Ref::kAbsent);
 }
 

@@ -174,6 +174,7 @@ Packing PackConv(Node& node, const Int8Layer& layer, const ConvInt8Params& param
   const dsp::PackedConvParams packed = {params, pairs.ChooseRounding(), {}};
   node.SetRange(layer.output.count / shape.output_channels,
                 CyclesOf(shape.output_channels, filter.depth(), Pace::kDspPacked));
+  node.SetGrain(2);
   return PackingOf(node.Emit(MIDGE_KERNEL(dsp::PackedConvInt8), packed, layer.input, layer.output,
                              pairs.NewTable(node, packed.rounding), scratch));
 }
@@ -191,6 +192,7 @@ Packing PackDense(Node& node, const Int8Layer& layer, const DenseInt8Params& par
   const dsp::PackedPointwiseParams packed = {
       params.shape, params.levels, pairs.ChooseRounding(), {}};
   node.SetRange(rows, CyclesOf(params.shape.units, params.shape.depth, Pace::kDspPacked));
+  node.SetGrain(2);
   return PackingOf(node.Emit(MIDGE_KERNEL(dsp::PackedPointwiseInt8), packed, layer.input,
                              layer.output, pairs.NewTable(node, packed.rounding), scratch));
 }

@@ -3,6 +3,7 @@
 
 #include "kernels/dsp/reduce.h"
 #include "ops/isa_rules.h"
+#include "ops/pace.h"
 #include "ops/quantization.h"
 #include "ops/spatial/same_levels.h"
 #include "ops/tuning.h"
@@ -70,12 +71,18 @@ bool CheckReduce(Node& node, const Tensor& input, Tensor& output, portable::Redu
   return node.Produce(output, shape);
 }
 
+void SetRangeOfOutputs(Node& node, const portable::ReduceParams& params, Effort effort) {
+  node.SetRange(params.kept.Count(), params.reduced.Count() * CyclesOf(node.target(), effort) +
+                                         CyclesOf(node.target(), Effort::kInteger));
+}
+
 bool PrepareReduce(Node& node, NamedKernel kernel) {
   const Tensor input = node.input(0);
   Tensor output = node.output(0);
   portable::ReduceParams params;
-  return CheckReduce(node, input, output, params) && RequireSameLevels(node, input, output) &&
-         node.Emit(kernel, params, input, output);
+  MIDGE_TRY(CheckReduce(node, input, output, params) && RequireSameLevels(node, input, output));
+  SetRangeOfOutputs(node, params, input.type == Type::kFloat32 ? Effort::kInteger : Effort::kFold);
+  return node.Emit(kernel, params, input, output);
 }
 
 // Divides as TFLM does: it first shifts the multiplier left by as many bits as it can spare.
@@ -108,7 +115,11 @@ bool PrepareQuantizedSum(Node& node, NamedKernel kernel, NamedKernel by_words) {
   const Range<int32_t> range = RangeOf(output.type);
   params.min = static_cast<int16_t>(range.min);
   params.max = static_cast<int16_t>(range.max);
-  return node.Emit(dsp::SumsByWords(params.reduce) ? by_words : kernel, params, input, output);
+  const bool tuned =
+      HasDspExtras(node) && input.type == Type::kInt8 && dsp::SumsByWords(params.reduce);
+  SetRangeOfOutputs(node, params.reduce, tuned ? Effort::kLookUp : Effort::kFold);
+  if (tuned) node.SetGrain(4);
+  return node.Emit(tuned ? by_words : kernel, params, input, output);
 }
 
 }  // namespace

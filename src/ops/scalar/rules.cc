@@ -157,15 +157,17 @@ MIDGE_INLINE Packing Emit(Node& node, NamedKernel kernel, const Convolution& lay
 
 MIDGE_INLINE Packing EmitPanels(Node& node, const Convolution& layer, const KnownFilter& known,
                                 Ref filter) {
-  return Emit(node, MIDGE_KERNEL(scalar::ConvInt8), layer, filter,
-              NewFoldedBias(node, known, layer.params),
-              ConvScratchBytes(known.depth, RowBytes(layer.params.shape)));
-}
-
-MIDGE_INLINE void DeclareWork(Node& node, const Tensor& output, const ConvShape& shape) {
-  node.CountMacs(uint64_t{output.count} * DepthOf(shape));
-  node.SetRange(output.count / shape.output_channels,
-                CyclesOf(shape.output_channels, DepthOf(shape), Pace::kScalar));
+  const ConvShape& shape = layer.params.shape;
+  const uint32_t units = shape.output_channels;
+  const PanelConvParams params = {layer.params, layer.output.count / units};
+  node.SetRange(PanelCount(params.pixels) * units,
+                CyclesOf(kPanelPixels, known.depth, Pace::kScalarPanels));
+  node.SetGrain(2);
+  const Ref bias = NewFoldedBias(node, known, layer.params);
+  const Ref factors = NewFactors(node, layer.scales, units);
+  return PackingOf(node.Emit(MIDGE_KERNEL(scalar::ConvInt8), params, layer.input, layer.output,
+                             filter, bias, factors,
+                             node.Scratch(ConvScratchBytes(known.depth, RowBytes(shape)))));
 }
 
 // A dense layer of several rows is a convolution over one row of pixels.
@@ -180,7 +182,7 @@ MIDGE_NOINLINE Packing OfferRows(Node& node, const Int8Layer& layer,
   if (!SuitsPanels(node, known, conv.shape, layer.input.count, layer.output.count)) {
     return Packing::kDeclined;
   }
-  DeclareWork(node, layer.output, conv.shape);
+  node.CountMacs(uint64_t{layer.output.count} * depth);
   node.AllowOverlap(layer.output, layer.input, RowsLead(params.shape, layer.output.count / units));
   return EmitPanels(node, {layer.input, layer.output, layer.scales, conv}, known, layer.filter);
 }
@@ -193,11 +195,13 @@ Packing Rules::Offer(Node& node, const Int8Layer& layer, const ConvInt8Params& p
   const Convolution conv = {layer.input, layer.output, layer.scales, params};
   KnownFilter known = KnownFilter::Of(node, layer.filter, layer.bias);
   known.depth = DepthOf(shape);
-  DeclareWork(node, layer.output, shape);
+  node.CountMacs(uint64_t{layer.output.count} * known.depth);
   Overlap(node, conv, shape.groups == 1 ? 0 : shape.output_channels);
   if (SuitsPanels(node, known, shape, layer.input.count, layer.output.count)) {
     return EmitPanels(node, conv, known, layer.filter);
   }
+  node.SetRange(layer.output.count / shape.output_channels,
+                CyclesOf(shape.output_channels, known.depth, Pace::kScalar));
   return Emit(node, MIDGE_KERNEL(scalar::ConvInt8ByPixel), conv, layer.filter, layer.bias,
               known.depth);
 }

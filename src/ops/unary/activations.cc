@@ -57,9 +57,9 @@ MIDGE_NOINLINE bool PrepareSigmoidInt16(Node& node, NamedKernel kernel) {
   MIDGE_TRY(node.RequireQuantized(operands.input) && RequireZeroPoint(node, operands.input, 0) &&
             RequireZeroPoint(node, output, 0));
   if (!Holds(kNearQ15, output.scale)) return FailOnScale(node, output, 32768);
-  portable::SigmoidInt16Params params = {
-      0, SigmoidScaleOf(operands.input.scale, node.code() == BuiltinCode::TANH)};
-  return operands.Emit(node, kernel, params);
+  const portable::SigmoidInt16Params params = {
+      SigmoidScaleOf(operands.input.scale, node.code() == BuiltinCode::TANH)};
+  return operands.Emit(node, kernel, Effort::kInteger, params);
 }
 
 MIDGE_NOINLINE portable::Scale16 Scale16Of(float real) {
@@ -92,12 +92,10 @@ bool PrepareHardSwishBytes(Node& node) {
   MIDGE_TRY(operands.RequireQuantized(node));
   const float fine_scale = operands.input.scale / 128;
   const uint8_t flip = operands.flip();
-  portable::HardSwishParams params = {0,
-                                      Scale16Of(fine_scale / (3.0F / 32768)),
-                                      Scale16Of(fine_scale / operands.output.scale),
-                                      static_cast<int8_t>(operands.input.zero_point - flip),
-                                      static_cast<int8_t>(operands.output.zero_point - flip),
-                                      flip};
+  const portable::HardSwishParams params = {
+      Scale16Of(fine_scale / (3.0F / 32768)), Scale16Of(fine_scale / operands.output.scale),
+      static_cast<int8_t>(operands.input.zero_point - flip),
+      static_cast<int8_t>(operands.output.zero_point - flip), flip};
   if (params.output.shift > 0) {
     return node.Fail(Reason::kScaleRatio, operands.output, 0, params.output.shift);
   }
@@ -114,14 +112,14 @@ bool PrepareRsqrtQuantized(Node& node) {
   const Range<int32_t> range = RangeOf(input.type);
   // IEEE 754 defines the square root exactly, so every core agrees on it.
   const float unit = portable::SquareRoot(input.scale) * operands.output.scale;
-  portable::RsqrtParams params = {input.count,
-                                  ScaleOfRatio(0x1p-20F, 1, Max(unit, FLT_MIN)),
-                                  static_cast<int16_t>(input.zero_point),
-                                  static_cast<int16_t>(operands.output.zero_point),
-                                  static_cast<int16_t>(range.max),
-                                  IntegerOf(input.type),
-                                  0};
+  const portable::RsqrtParams params = {ScaleOfRatio(0x1p-20F, 1, Max(unit, FLT_MIN)),
+                                        static_cast<int16_t>(input.zero_point),
+                                        static_cast<int16_t>(operands.output.zero_point),
+                                        static_cast<int16_t>(range.max),
+                                        IntegerOf(input.type),
+                                        0};
   if (input.zero_point != range.min) {
+    node.SetRange(input.count, CyclesOf(node.target(), Effort::kFold));
     MIDGE_TRY(node.Emit(MIDGE_KERNEL(portable::CheckRsqrtInput), params, input));
   }
   return operands.EmitMap(node, MIDGE_KERNEL(portable::Rsqrt), params);

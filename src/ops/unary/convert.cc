@@ -10,7 +10,7 @@ namespace midge {
 namespace {
 
 portable::QuantizeParams ParamsOf(const Tensor& quantized) {
-  return {0, quantized.scale, static_cast<int16_t>(quantized.zero_point), IntegerOf(quantized.type),
+  return {quantized.scale, static_cast<int16_t>(quantized.zero_point), IntegerOf(quantized.type),
           0};
 }
 
@@ -25,8 +25,9 @@ bool PrepareQuantizeFloat32(Node& node) {
     if (output.type == Type::kInt8) kernel = MIDGE_KERNEL(dsp::QuantizeInt8);
     if (output.type == Type::kInt16) kernel = MIDGE_KERNEL(dsp::QuantizeInt16);
   }
-  portable::QuantizeParams params = ParamsOf(output);
-  return operands.Emit(node, kernel, params);
+  const Effort effort =
+      kernel.function == portable::Quantize ? Effort::kQuotient : Effort::kProduct;
+  return operands.Emit(node, kernel, effort, ParamsOf(output));
 }
 
 bool PrepareDequantize(Node& node) {
@@ -37,20 +38,19 @@ bool PrepareDequantize(Node& node) {
   MIDGE_TRY(node.ChannelScales(input, axis < input.rank() ? axis : 0, scales));
   const bool packed = input.type == Type::kInt4;
   if (scales.size() == 1 && !packed) {
-    portable::QuantizeParams params = ParamsOf(input);
     return operands.Emit(node,
                          input.type == Type::kInt8    ? MIDGE_KERNEL(portable::DequantizeInt8)
                          : input.type == Type::kUint8 ? MIDGE_KERNEL(portable::DequantizeUint8)
                                                       : MIDGE_KERNEL(portable::DequantizeInt16),
-                         params);
+                         Effort::kProduct, ParamsOf(input));
   }
   MIDGE_TRY(operands.Produce(node));
   if (input.count == 0) return true;
   const uint32_t run = Product(input.shape, scales.size() == 1 ? 0 : axis + 1, input.rank());
   const portable::DequantizeChannelsParams params = {
-      input.count,           scales.size(), run, static_cast<int16_t>(input.zero_point),
-      IntegerOf(input.type), packed};
+      scales.size(), run, static_cast<int16_t>(input.zero_point), IntegerOf(input.type), packed};
   const Bytes bytes = {reinterpret_cast<const uint8_t*>(scales.begin()), 4 * scales.size()};
+  node.SetRange(input.count, CyclesOf(node.target(), Effort::kQuotient));
   return node.Emit(MIDGE_KERNEL(portable::DequantizeChannels), params, input, operands.output,
                    node.RefOf(bytes));
 }
@@ -62,8 +62,9 @@ bool PrepareCast(Node& node) {
   NamedKernel kernel = MIDGE_KERNEL(portable::CastIntegers);
   if (input.type == Type::kFloat16) {
     MIDGE_TRY(node.RequireType(output, Type::kFloat32));
-    kernel = MIDGE_KERNEL(portable::WidenFloat16);
-  } else if (input.type == output.type) {
+    return operands.Emit(node, MIDGE_KERNEL(portable::WidenFloat16), Effort::kBits);
+  }
+  if (input.type == output.type) {
     return node.Alias(output, input.shape, input);
   } else if (input.type == Type::kFloat32) {
     kernel = MIDGE_KERNEL(portable::CastFromFloat32);
@@ -73,8 +74,9 @@ bool PrepareCast(Node& node) {
              output.type != Type::kBool) {
     return node.Alias(output, input.shape, input);
   }
-  portable::CastParams params = {0, IntegerOf(input.type), IntegerOf(output.type), 0};
-  return operands.Emit(node, kernel, params);
+  const portable::CastParams params = {IntegerOf(input.type), IntegerOf(output.type), 0};
+  return operands.Emit(
+      node, kernel, output.type == Type::kFloat32 ? Effort::kQuotient : Effort::kInteger, params);
 }
 
 }  // namespace midge

@@ -31,40 +31,40 @@ bool UnaryOperands::RequireQuantized(Node& node) const {
 
 bool UnaryOperands::EmitLookUp(Node& node, Ref table) const {
   if (input.count == 0) return true;
-  node.SetRange(portable::LookUpBlocks(input.count));
-  return node.Emit(MIDGE_KERNEL(portable::LookUp), portable::MapParams{input.count}, input, output,
-                   table);
+  node.SetRange(input.count, CyclesOf(node.target(), Effort::kLookUp));
+  const Ref operands[] = {input, output, table};
+  return node.EmitStep(MIDGE_KERNEL(portable::LookUp), nullptr, operands, {0, 3});
 }
 
-bool UnaryOperands::EmitCounted(Node& node, NamedKernel kernel, uint32_t* params,
-                                Node::StepSize size) {
+bool UnaryOperands::EmitElements(Node& node, NamedKernel kernel, Effort effort, const void* params,
+                                 Node::StepSize size) {
   MIDGE_TRY(Produce(node));
   if (input.count == 0) return true;
-  *params = input.count;
   Ref operands[] = {input, output, Ref::kAbsent};
   if (size.operand_count == 3 && input.element_bytes() == 1 && output.element_bytes() == 1) {
     if (node.target().compiled) return EmitTabulated(node, kernel, params);
     if (input.count >= kLeastForTable) {
       operands[2] = node.Scratch(portable::kTableBytes);
-      node.SetRange(portable::LookUpBlocks(input.count));
+      effort = Effort::kLookUp;
     }
   }
+  node.SetRange(input.count, CyclesOf(node.target(), effort));
   return node.EmitStep(kernel, params, operands, size);
 }
 
 // Runs the kernel here and now, on every byte.
-bool UnaryOperands::EmitTabulated(Node& node, NamedKernel kernel, uint32_t* params) const {
+bool UnaryOperands::EmitTabulated(Node& node, NamedKernel kernel, const void* params) const {
   Ref ref = Ref::kAbsent;
   auto* table = reinterpret_cast<uint8_t*>(node.NewTable<uint32_t>(portable::kTableBytes / 4, ref));
   if (table != nullptr) {
     portable::FillWithIndices(table);
-    *params = portable::kTableBytes;
     uint8_t* const spaces[] = {nullptr, table};
     const Ref operands[] = {MakeRef(1, 0), MakeRef(1, 0), Ref::kAbsent};
     Call call = {};
     call.raw_params = params;
     call.operands = operands;
     call.spaces = spaces;
+    call.end = portable::kTableBytes;
     kernel.function(call);
   }
   return EmitLookUp(node, ref);

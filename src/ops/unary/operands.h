@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ops/node.h"
+#include "ops/pace.h"
 
 namespace midge {
 
@@ -15,16 +16,19 @@ struct UnaryOperands {
   // What turns a uint8 into an int8, and back; 0 for any other input.
   [[nodiscard]] uint8_t flip() const { return input.type == Type::kUint8 ? 0x80 : 0; }
 
-  // These call Produce. The params start with a count, which they fill.
+  // These call Produce. The step's range is of elements.
   // For a kernel whose operands are the input and the output.
   template <typename Params>
-  MIDGE_INLINE bool Emit(Node& node, NamedKernel kernel, Params& params) {
-    return EmitCounted(node, kernel, &params.count, {sizeof params, 2});
+  MIDGE_INLINE bool Emit(Node& node, NamedKernel kernel, Effort effort, const Params& params) {
+    return EmitElements(node, kernel, effort, &params, {sizeof params, 2});
+  }
+  MIDGE_INLINE bool Emit(Node& node, NamedKernel kernel, Effort effort) {
+    return EmitElements(node, kernel, effort, nullptr, {0, 2});
   }
   // For a kernel whose operands are those of portable::Map. It may become a table.
   template <typename Params>
-  MIDGE_INLINE bool EmitMap(Node& node, NamedKernel kernel, Params& params) {
-    return EmitCounted(node, kernel, &params.count, {sizeof params, 3});
+  MIDGE_INLINE bool EmitMap(Node& node, NamedKernel kernel, const Params& params) {
+    return EmitElements(node, kernel, Effort::kInteger, &params, {sizeof params, 3});
   }
 
   // Looks each byte up in `table`, after Produce.
@@ -34,8 +38,9 @@ struct UnaryOperands {
   Tensor output;
 
  private:
-  bool EmitCounted(Node& node, NamedKernel kernel, uint32_t* params, Node::StepSize size);
-  bool EmitTabulated(Node& node, NamedKernel kernel, uint32_t* params) const;
+  bool EmitElements(Node& node, NamedKernel kernel, Effort effort, const void* params,
+                    Node::StepSize size);
+  bool EmitTabulated(Node& node, NamedKernel kernel, const void* params) const;
 };
 
 }  // namespace midge

@@ -3,7 +3,6 @@
 #include "kernels/portable/rescale.h"
 #include "kernels/dsp/requantize.h"
 #include "kernels/portable/float_math.h"
-#include "kernels/portable/map.h"
 #include "kernels/portable/unary_float.h"
 #include "ops/quantization.h"
 #include "ops/tuning.h"
@@ -78,8 +77,7 @@ bool PrepareRequantize(Node& node) {
                                                                                    : 0;
   if (moved != 0 && input.scale == output.scale && input.zero_point + moved == output.zero_point &&
       !node.target().compiled) {
-    portable::MapParams count;
-    return operands.Emit(node, MIDGE_KERNEL(portable::FlipSignBits), count);
+    return operands.Emit(node, MIDGE_KERNEL(portable::FlipSignBits), Effort::kLookUp);
   }
   return operands.EmitMap(node, ChooseLinear(node, params), params);
 }
@@ -102,8 +100,8 @@ bool PrepareReluQuantized(Node& node) {
 
 bool PrepareReluFloat32(Node& node) {
   const Range<float> range = ReluRange(node.code());
-  portable::ReluParams params = {0, range.min, range.max};
-  return UnaryOperands(node).Emit(node, MIDGE_KERNEL(portable::ReluFloat32), params);
+  const portable::ReluParams params = {range.min, range.max};
+  return UnaryOperands(node).Emit(node, MIDGE_KERNEL(portable::ReluFloat32), Effort::kBits, params);
 }
 
 bool PrepareLeakyReluQuantized(Node& node) {
@@ -119,10 +117,10 @@ bool PrepareLeakyReluQuantized(Node& node) {
 
 bool PrepareSignInteger(Node& node) {
   UnaryOperands operands(node);
-  portable::SignParams params = {0, IntegerOf(operands.input.type), node.code() == BuiltinCode::ABS,
-                                 0};
+  const portable::SignParams params = {IntegerOf(operands.input.type),
+                                       node.code() == BuiltinCode::ABS, 0};
   return node.RequireType(operands.output, operands.input.type) &&
-         operands.Emit(node, MIDGE_KERNEL(portable::Negate), params);
+         operands.Emit(node, MIDGE_KERNEL(portable::Negate), Effort::kInteger, params);
 }
 
 bool PrepareAbsQuantized(Node& node) {

@@ -13,11 +13,9 @@ MIDGE_NOINLINE float BetaOf(const Node& node) {
   return node.code() == BuiltinCode::SOFTMAX ? node.Option<float>(0) : 1;
 }
 
-// The count of rows is 0 for an empty tensor.
-bool ProduceRows(Node& node, UnaryOperands& operands, uint32_t& rows, uint32_t& depth) {
+bool ProduceRows(Node& node, UnaryOperands& operands, uint32_t& depth) {
   MIDGE_TRY(node.RequireRank(operands.input, 1, kMaxRank) && operands.Produce(node));
   depth = operands.input.last_dim();
-  rows = depth == 0 ? 0 : operands.input.count / depth;
   return true;
 }
 
@@ -49,20 +47,23 @@ bool FillBytesParams(Node& node, UnaryOperands& operands, portable::SoftmaxParam
   params.radius = static_cast<uint8_t>(Min<int32_t>((31 << 26) >> params.scale.shift, 255));
   params.flip = operands.flip() ^ 0x80;
   params.output_bits = operands.output.type == Type::kInt16 ? 16 : 8;
-  return ProduceRows(node, operands, params.rows, params.depth);
+  return ProduceRows(node, operands, params.depth);
 }
 
-template <typename Params>
+template <Effort kEffort, typename Params>
 bool EmitRows(Node& node, const UnaryOperands& operands, NamedKernel kernel, const Params& params,
               Ref scratch = Ref::kAbsent) {
-  return params.rows == 0 || node.Emit(kernel, params, operands.input, operands.output, scratch);
+  if (operands.input.count == 0) return true;
+  node.SetRange(operands.input.count / params.depth,
+                params.depth * CyclesOf(node.target(), kEffort));
+  return node.Emit(kernel, params, operands.input, operands.output, scratch);
 }
 
 MIDGE_NOINLINE bool PrepareFloat(Node& node, NamedKernel kernel) {
   UnaryOperands operands(node);
-  portable::FloatSoftmaxParams params = {0, 0, BetaOf(node)};
-  return ProduceRows(node, operands, params.rows, params.depth) &&
-         EmitRows(node, operands, kernel, params);
+  portable::FloatSoftmaxParams params = {0, BetaOf(node)};
+  return ProduceRows(node, operands, params.depth) &&
+         EmitRows<Effort::kCurve>(node, operands, kernel, params);
 }
 
 }  // namespace
@@ -72,19 +73,20 @@ bool PrepareSoftmaxBytes(Node& node) {
   portable::SoftmaxParams params;
   MIDGE_TRY(FillBytesParams(node, operands, params));
   if (!HasDspExtras(node)) {
-    return EmitRows(node, operands, MIDGE_KERNEL(portable::SoftmaxBytes), params);
+    return EmitRows<Effort::kShare>(node, operands, MIDGE_KERNEL(portable::SoftmaxBytes), params);
   }
   // Working in place saves as much arena as the table takes.
   const bool tabulate = operands.input.count >= dsp::kSoftmaxScratchBytes;
-  return EmitRows(node, operands, MIDGE_KERNEL(dsp::SoftmaxBytes), params,
-                  tabulate ? node.Scratch(dsp::kSoftmaxScratchBytes) : Ref::kAbsent);
+  return EmitRows<Effort::kShare>(
+      node, operands, MIDGE_KERNEL(dsp::SoftmaxBytes), params,
+      tabulate ? node.Scratch(dsp::kSoftmaxScratchBytes) : Ref::kAbsent);
 }
 
 bool PrepareLogSoftmaxBytes(Node& node) {
   UnaryOperands operands(node);
   portable::SoftmaxParams params;
   return FillBytesParams(node, operands, params) &&
-         EmitRows(node, operands, MIDGE_KERNEL(portable::LogSoftmaxBytes), params);
+         EmitRows<Effort::kShare>(node, operands, MIDGE_KERNEL(portable::LogSoftmaxBytes), params);
 }
 
 bool PrepareSoftmaxInt16(Node& node) {
@@ -92,9 +94,9 @@ bool PrepareSoftmaxInt16(Node& node) {
 
   MIDGE_TRY(CheckQuantization(node, operands, 32768, 0));
   portable::SoftmaxParams params = {
-      0, 0, ScaleOfWideRatio(operands.input.scale, BetaOf(node), 10.0 / 65535), 0, 0, 16};
-  return ProduceRows(node, operands, params.rows, params.depth) &&
-         EmitRows(node, operands, MIDGE_KERNEL(portable::SoftmaxInt16), params);
+      0, ScaleOfWideRatio(operands.input.scale, BetaOf(node), 10.0 / 65535), 0, 0, 16};
+  return ProduceRows(node, operands, params.depth) &&
+         EmitRows<Effort::kInteger>(node, operands, MIDGE_KERNEL(portable::SoftmaxInt16), params);
 }
 
 bool PrepareSoftmaxFloat32(Node& node) {

@@ -38,9 +38,11 @@ bool EmitKernel(Node& node, ContractionDraft& draft, const Choice& choice) {
   const bool real = layer.input.type == Type::kFloat32;
   const Pace pace =
       real || choice.scratch != Ref::kAbsent ? WidePace(node.target(), real) : Pace::kPortable;
+  constexpr uint32_t kChannelsAtOnce = 4;
   const bool by_channel = params.pixels == 1;
   node.SetRange(by_channel ? params.channels : params.pixels,
                 CyclesOf(by_channel ? 1 : params.channels, params.filter_row, pace));
+  node.SetGrain(by_channel ? kChannelsAtOnce : params.tile);
   const Ref operands[] = {layer.input,    layer.output,  layer.filter,   layer.bias,
                           draft.geometry, choice.scales, choice.scratch, choice.input_scales};
   const uint16_t count = choice.input_scales != Ref::kAbsent ? contraction_operand::kInputScales + 1

@@ -31,6 +31,7 @@ struct Session;
 
 // Checks and plans a .tflite model.
 bool LoadModel(Session& session);
+uint32_t PlanInRegions(Session& session, Lowering& lowering);
 
 // All that a MicroInterpreter holds.
 struct Session {
@@ -188,7 +189,13 @@ class MicroInterpreter {
 
   // Midge's own, before the tensors are allocated: as midge_setup_regions. The list must last until
   // then.
-  TfLiteStatus SetRegions(const midge_span* regions, size_t count);
+  TfLiteStatus SetRegions(const midge_span* regions, size_t count) {
+    const TfLiteStatus status = KeepRegions(regions, count);
+#ifndef MIDGE_TFLM_COMPILED_ONLY
+    if (status == kTfLiteOk) session_.plan_in_regions = midge::tflm::PlanInRegions;
+#endif
+    return status;
+  }
 
   // Midge's own, before the tensors are allocated: as midge_setup_checked. The other calls of
   // midge/checked.h take the handle.
@@ -236,6 +243,7 @@ class MicroInterpreter {
   bool Usable() const;
   midge_status WhyUnusable() const;
   TfLiteStatus Allocate();
+  TfLiteStatus KeepRegions(const midge_span* regions, size_t count);
   TfLiteStatus ResetResourceVariables();
   TfLiteTensor* Port(bool output, size_t index);
   const flatbuffers::Vector<int32_t>& Indices(bool output) const;

@@ -13,9 +13,11 @@ struct CompiledModel {
   uint32_t unused;
   uint32_t identifier;
   // Readies an interpreter whose state starts at `arena`, with its activations right after.
-  midge_status (*init)(midge_interpreter* interpreter, void* arena, size_t size);
+  midge_status (*init)(midge_interpreter* interpreter, void* arena, size_t size,
+                       const midge_span* regions);
   uint32_t state_bytes;  // Both are multiples of 16.
   uint32_t activation_bytes;
+  uint32_t region_count;
   // Each is a count, and then that many of the original model's tensor indices.
   const int32_t* inputs;
   const int32_t* outputs;
