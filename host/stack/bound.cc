@@ -14,13 +14,12 @@ using namespace stack;
 
 bool IsAllocator(const Symbol& function) {
   return std::any_of(function.names.begin(), function.names.end(), [](const Name& name) {
-    return StartsWith(name.bare, "operator new") &&
-                   name.parameters.find("void*") == std::string::npos
-               ? true
-               : IsOneOf(name.bare, {"malloc", "calloc", "realloc", "memalign", "aligned_alloc",
-                                     "posix_memalign", "_malloc_r", "_calloc_r", "_realloc_r",
-                                     "_memalign_r", "pvPortMalloc", "pvPortCalloc", "k_malloc",
-                                     "k_calloc", "k_heap_alloc", "heap_caps_malloc"});
+    const bool places = name.parameters.find("void*") != std::string::npos;
+    return (StartsWith(name.bare, "operator new") && !places) ||
+           IsOneOf(name.bare,
+                   {"malloc", "calloc", "realloc", "memalign", "aligned_alloc", "posix_memalign",
+                    "_malloc_r", "_calloc_r", "_realloc_r", "_memalign_r", "pvPortMalloc",
+                    "pvPortCalloc", "k_malloc", "k_calloc", "k_heap_alloc", "heap_caps_malloc"});
   });
 }
 

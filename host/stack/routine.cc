@@ -66,6 +66,11 @@ class Walk {
     }
     return !IsCode(next) || (function != nullptr && function->sized && !function->Holds(next));
   }
+  bool IsStartUp(uint32_t address) const {
+    const Symbol* function = firmware_.FunctionAround(address);
+    return function != nullptr && (function->start == firmware_.entry() ||
+                                   function->MatchesAny({"_start", "_mainCRTStartup"}));
+  }
   void Obstruct(uint32_t address, const char* what) { routine_.obstacles.emplace(address, what); }
 
   void Reach(uint32_t address, const MachineState& state, uint32_t from,
@@ -175,7 +180,11 @@ class Walk {
     }
     if (effect.reg != sp) return true;
 
-    if (Only(state[sp], Alternative::kAddress)) {
+    // A C library's start-up code chooses among several stacks, or asks the debugger for one.
+    const bool chooses_stack = !Only(state[sp], Alternative::kStack) && effect.a.reg != sp &&
+                               Only(old_pointer, Alternative::kStack) == 0U &&
+                               IsStartUp(line.address);
+    if (chooses_stack || Only(state[sp], Alternative::kAddress)) {
       // Start-up code takes a fresh stack. Counting on from the old one errs on the safe side.
       state.Set(sp, old_pointer);
       const Line* low_half = firmware_.LineAt(next);

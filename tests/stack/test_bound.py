@@ -100,6 +100,27 @@ def test_what_has_no_bound_gets_no_number(midge, build, core, flags):
         assert any(name in problem and cause in problem for problem in report["problems"]), name
 
 
+@pytest.mark.parametrize(
+    "core, level",
+    [
+        pytest.param(core, level, marks=() if level == "-O2" else pytest.mark.slow)
+        for core in ("cortex-m0plus", "cortex-m4", "rv32imc")
+        for level in ("-O0", "-O2", "-Os")
+    ],
+)
+def test_a_program_on_the_c_librarys_start_up_code(midge, core, level):
+    gcc, machine, _ = (part.split() for part in CORES[core])
+    gcc += ["--specs=nosys.specs"] if core != "rv32imc" else []
+    options = [level, "-w", "-Wl,--no-gc-sections", "-o", midge.folder / "f.elf"]
+    subprocess.run([*gcc, *machine, HERE / "pointers.c", *options], check=True)
+    whole = midge.json("stack", "f.elf")
+    assert 70000 < whole["stack_bytes"] < 70100 and whole["allocations"] == []
+    found = bounds(midge.json("stack", "f.elf", "--root", "deep_*"))
+    assert len(found) == 7 and all(1000 <= need <= 1100 for need in found.values()), found
+    found = bounds(unbounded(midge, "f.elf", "--root", "open_*"))
+    assert list(found.values()) == [None] * 7, found
+
+
 def test_text_shows_the_chain_or_why_there_is_none(midge, build):
     text = midge("stack", build(), "--root", "bounded_table").stdout
     assert text.index("bounded_table") < text.index("medium") < text.index("recommended")
