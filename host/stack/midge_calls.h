@@ -8,28 +8,29 @@
 
 namespace midge::host::stack {
 
-// All names are patterns for Name::Matches. A callee counts only if the firmware takes its address.
-struct PointerRule {
-  enum Reach {
-    kListed,
-    // The callees may be the application's. Then so may be any of its C functions, whose symbols
-    // do not show their parameters.
-    kCallbacks,
-    kInScope,  // Only those whose addresses the running prepare function takes.
-    kPorts,    // The functions in any midge_port.
-  };
-
-  std::vector<const char*> callers;
-  std::vector<const char*> callees;
-  Reach reach = kListed;
+enum class Lead {
+  kListed,
+  // The callees may be the application's. Then so may be any of its C functions, whose symbols do
+  // not show their parameters.
+  kCallbacks,
+  kInScope,  // Only those whose addresses the running prepare function takes.
+  kPorts,    // The functions in any midge_port.
+  kContext,  // As listed, and the list is ContextFunctions.
 };
 
-// Every rule that names a function applies to it. A rule also names the functions that its
-// callers may be inlined into.
+// All names are patterns for Name::Matches. A callee counts only if the firmware takes its address.
+struct PointerRule {
+  const char* calls;  // Pieces of the source's lines, by which a test knows what the rule covers.
+  std::vector<const char*> callers;
+  std::vector<const char*> callees;
+  Lead lead = Lead::kListed;
+};
+
+// Every rule that names a function applies to it.
 const std::vector<PointerRule>& PointerRules();
 
 // What an operator that was written for TFLM can reach through its context.
-std::vector<const char*> ContextFunctions();
+const std::vector<const char*>& ContextFunctions();
 
 // A kernel or a prepare function begins a scope.
 bool IsKernel(const Symbol& function);

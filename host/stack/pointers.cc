@@ -198,11 +198,11 @@ Functions Pointers::PortFunctions() const {
 
 void Pointers::AddByRule(const PointerRule& rule, const Symbol& caller, uint32_t scope,
                          Targets& targets) {
-  const bool calls_back = rule.reach == PointerRule::kCallbacks;
+  const bool calls_back = rule.lead == Lead::kCallbacks;
   // A port's own functions call the application's clock, and nothing else through a pointer.
-  if (rule.reach == PointerRule::kPorts && ports_.count(caller.start) == 0)
+  if (rule.lead == Lead::kPorts && ports_.count(caller.start) == 0)
     targets.functions.insert(ports_.begin(), ports_.end());
-  const bool in_scope = rule.reach == PointerRule::kInScope && scope != 0;
+  const bool in_scope = rule.lead == Lead::kInScope && scope != 0;
   Functions found = calls_back && hinted_.count(caller.start) == 0 ? Callbacks() : Functions();
   for (const uint32_t start : in_scope ? TakenIn(scope) : Taken()) {
     const Symbol& function = firmware_.functions().at(start);
