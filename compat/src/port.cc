@@ -15,6 +15,10 @@
 #define MIDGE_HAS_SYSTEM 0
 #endif
 
+#if defined(__ZEPHYR__)
+#include <zephyr/sys/printk.h>
+#endif
+
 #if defined(__ICCARM__)
 #define MIDGE_WEAK __weak
 #else
@@ -31,7 +35,9 @@ MIDGE_WEAK void RegisterDebugLogCallback(DebugLogCallback callback) { log_callba
 
 MIDGE_WEAK void MidgeDebugLogText(const char* text) {
   if (log_callback != nullptr) return log_callback(text);
-#if MIDGE_HAS_SYSTEM
+#if defined(__ZEPHYR__)
+  printk("%s", text);
+#elif MIDGE_HAS_SYSTEM
   fputs(text, stderr);
 #endif
 }

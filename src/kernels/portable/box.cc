@@ -50,7 +50,8 @@ Outcome Slice(Call& call) {
     if (size == -1) size = outer - begin;
     if (size < 0) return call.Fail(Outcome::kOutOfDomain, -1, size);
     if (size > outer - begin) {
-      return call.Fail(Outcome::kIndexOutOfRange, outer, begin + Min(size - 1, INT32_MAX - begin));
+      return call.Fail(Outcome::kIndexOutOfRange, outer,
+                       begin + Min<int32_t>(size - 1, INT32_MAX - begin));
     }
     if (varying) {
       call.operand<int32_t>(1)[axis] = size;

@@ -27,7 +27,7 @@ Outcome QuantizeBlocks(Call& call) {
     largest.bits = kLeastBits;
     const float* value = input;
     do {
-      largest.bits = Max(largest.bits, Magnitude{*value++}.bits & INT32_MAX);
+      largest.bits = Max<uint32_t>(largest.bits, Magnitude{*value++}.bits & INT32_MAX);
     } while (value != end);
     scales[block] = largest.real / INT16_MAX;
     if (largest.bits >= kInfinityBits) {
