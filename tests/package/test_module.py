@@ -1,12 +1,12 @@
 """midge.Model."""
 
+import functools
 import gc
 import os
 import pickle
 import subprocess
 import sys
 import threading
-import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -164,26 +164,22 @@ def test_works_after_a_failed_run(module):
     assert model.run([False])[0].tolist() == [False]
 
 
-def test_other_threads_run_during_an_invoke(module):
-    model = module.Model(bytes(loop_while_input()), max_loop_turns=10_000_000)
-    ticks = []
-    done = threading.Event()
-
-    def tick():
-        while not done.wait(0.001):
-            ticks.append(time.monotonic())
-
-    with ThreadPoolExecutor() as pool:
-        pool.submit(tick)
-        start = time.monotonic()
-        try:
-            with pytest.raises(module.Error):
-                model.run([True])
-            end = time.monotonic()
-        finally:
-            done.set()
-    quarter = (end - start) / 4
-    assert any(start + quarter < moment < end - quarter for moment in ticks)
+def test_other_threads_run_during_an_invoke(module, request):
+    model = module.Model(bytes(loop_while_input()), max_loop_turns=10_000)
+    # From here on a thread loses the GIL only by releasing it.
+    request.addfinalizer(functools.partial(sys.setswitchinterval, sys.getswitchinterval()))
+    sys.setswitchinterval(1000)
+    may_run, has_run = threading.Event(), threading.Event()
+    other = threading.Thread(target=lambda: may_run.wait() and has_run.set())
+    other.start()
+    may_run.set()
+    for _ in range(100_000):
+        with pytest.raises(module.Error):
+            model.run([True])
+        if has_run.is_set():
+            break
+    assert has_run.is_set()
+    other.join()
 
 
 def test_threads_that_share_a_model_get_whole_sequences(module):
