@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <filesystem>
+#include <set>
 #include <vector>
 
 #include "support/failure.h"
@@ -28,11 +29,35 @@ Requirement RequirementOf(Framework framework) {
   return {"TensorFlow", "tensorflow", "tensorflow"};
 }
 
+// The top-level packages that a Python file's import statements name.
+std::set<std::string> ImportedPackages(std::string_view source) {
+  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+  if (StartsWith(source, kByteOrderMark)) source.remove_prefix(kByteOrderMark.size());
+  std::set<std::string> packages;
+  for (const std::string& line : Split(source, "\r\n")) {
+    for (const std::string& statement : Split(line.substr(0, line.find('#')), ";")) {
+      std::vector<std::string> words = Split(statement, " \t,");
+      if (words.size() < 2) continue;
+      if (words[0] == "from" && words.size() > 2 && StartsWith(words[2], "import")) {
+        words.resize(2);
+      } else if (words[0] != "import") {
+        continue;
+      }
+      for (const std::string& word : words) packages.insert(word.substr(0, word.find('.')));
+    }
+  }
+  return packages;
+}
+
 Framework FrameworkImportedBy(const std::string& path) {
-  const std::string source = ReadFile(path);
-  const bool is_torch = source.find("import torch") != std::string::npos ||
-                        source.find("from torch") != std::string::npos;
-  return is_torch ? Framework::kTorch : Framework::kKeras;
+  const std::set<std::string> packages = ImportedPackages(ReadFile(path));
+  const bool has_torch = std::any_of(packages.begin(), packages.end(), [](const std::string& name) {
+    return StartsWith(name, "torch");
+  });
+  if (has_torch) return Framework::kTorch;
+  if (packages.count("keras") || packages.count("tensorflow")) return Framework::kKeras;
+  Fail("cannot tell which framework {} needs. Add the line \"import torch\" or \"import keras\".",
+       path);
 }
 
 bool IsProgram(const fs::path& path) {

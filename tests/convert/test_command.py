@@ -93,13 +93,23 @@ def test_says_what_a_python_that_died_said(midge, convert):
     assert "status 137" in message and "out of memory" in message
 
 
-@pytest.mark.parametrize(("name", "package"), [("a.h5", "tensorflow"), ("a.pt2", "litert-torch")])
-def test_a_missing_framework_gives_the_line_that_installs_it(midge, name, package):
+@pytest.mark.parametrize(
+    ("name", "content", "package"),
+    [
+        ("a.h5", b"", "tensorflow"),
+        ("a.pt2", b"", "litert-torch"),
+        ("a.py:net", b"import numpy as np, torch.nn as nn", "litert-torch"),
+        ("a.py:net", b"\xef\xbb\xbffrom torchvision import models\r\n", "litert-torch"),
+        ("a.py:net", b"import os; import keras  # Was: import torch", "tensorflow"),
+        ("a.py:net", b'"""Ported\nfrom torch to Keras."""\nimport tensorflow as tf', "tensorflow"),
+    ],
+)
+def test_a_missing_framework_gives_the_line_that_installs_it(midge, name, content, package):
     bare = midge.write("python", f'#!/bin/sh\nexec "{sys.executable}" -S "$@"\n'.encode())
     (midge.folder / bare).chmod(0o755)
     (midge.folder / "tensorflow").mkdir()
-    source = midge.write(name, b"")
-    message = midge.refusal("convert", source, "--quantize=none", "-o", "a", "--python", "./python")
+    midge.write(name.partition(":")[0], content)
+    message = midge.refusal("convert", name, "--quantize=none", "-o", "a", "--python", "./python")
     assert f"./python -m pip install {package}\n" in message
 
 
@@ -108,6 +118,11 @@ def test_a_missing_framework_gives_the_line_that_installs_it(midge, name, packag
 )
 def test_refuses_what_no_framework_loads(midge, name, remedy):
     assert remedy in midge.refusal("convert", midge.write(name, b""), "--quantize=none", "-o", "a")
+
+
+def test_refuses_source_that_names_no_framework(midge):
+    midge.write("a.py", b"from networks import net")
+    assert '"import torch"' in midge.refusal("convert", "a.py:net", "--quantize=none", "-o", "a")
 
 
 def test_quantising_needs_calibration(midge):

@@ -45,6 +45,27 @@ samples = np.load("branched.npz")
 np.savez("expected.npz", *branched.predict([samples["steps"], samples["extra"]], verbose=0))
 """
 
+AWKWARD_KERAS = """
+import keras, tensorflow as tf
+from keras import layers
+
+def model_of(layer):
+    keras.utils.set_random_seed(0)
+    return keras.Sequential([keras.Input(batch_shape=(1, 4, 3)), layer])
+
+def mixed():
+    return model_of(layers.Dense(2, dtype="mixed_float16"))
+
+def stateful():
+    return model_of(layers.LSTM(2, stateful=True))
+
+def exotic():
+    return model_of(layers.Lambda(tf.math.lgamma))
+
+if __name__ == "__main__":
+    keras.Sequential([keras.Input((4, 3)), layers.LSTM(2)]).export("looping")
+"""
+
 TORCH_MODEL = """
 import numpy as np, torch
 from torch import nn
@@ -171,6 +192,32 @@ def test_a_recurrent_model_keeps_the_order_of_its_ports(midge, keras):
     for index, expected in enumerate(np.load(folder / "expected.npz").values()):
         levels = midge.output(index)[:, 0].astype(int) - ports[index]["zero_point"]
         assert_allclose(levels * ports[index]["scale"], expected, atol=0.03)
+
+
+@pytest.fixture(scope="module")
+def awkward(tmp_path_factory):
+    folder, python = tmp_path_factory.mktemp("awkward"), python_with("tensorflow", TENSORFLOW)
+    np.save(folder / "samples.npy", np.random.default_rng(0).random((20, 4, 3)))
+    (folder / "nets.py").write_text(AWKWARD_KERAS)
+    succeed(python, "nets.py", cwd=folder)
+    options = "--calibration", folder / "samples.npy", "-o", "net.tflite", "--python", python
+    return lambda name: ("convert", folder / name, *options)
+
+
+def test_mixed_precision_is_undone(midge, awkward):
+    assert midge.json(*awkward("nets.py:mixed"))["errors"][0]["snr_db"] > 25
+
+
+@pytest.mark.parametrize(
+    ("name", "words"),
+    [
+        ("nets.py:stateful", "return_state=True"),
+        ("nets.py:exotic", "no operator for Lgamma"),
+        ("looping", "unroll=True"),
+    ],
+)
+def test_what_the_converter_cannot_take_gets_a_remedy(midge, awkward, name, words):
+    assert words in midge.refusal(*awkward(name))
 
 
 @opt_in

@@ -8,6 +8,7 @@ from typing import Any
 import keras
 import tensorflow as tf
 from tensorflow.lite.python import schema_py_generated
+from tensorflow.lite.python.convert import ConverterError
 
 from .port_order import in_signature_order
 from .source import Input, Refusal, Request, Sample, fixed_inputs, from_python
@@ -42,7 +43,7 @@ def _load_keras(request: Request) -> Any:
         except Exception as error:
             raise Refusal(
                 f"Keras {keras.__version__} cannot load {request.path}. If it has layers of its "
-                "own or is from Keras 2, export it as a SavedModel; or give FILE.py:FUNCTION, "
+                "own or is from Keras 2, export it as a SavedModel; or give FILE.py:NAME, "
                 f"which builds it, and --weights. Keras says: {error}"
             ) from error
     if request.weights:
@@ -50,17 +51,47 @@ def _load_keras(request: Request) -> Any:
     return model
 
 
-def _unroll(model: Any, request: Request) -> None:
-    """A recurrent layer otherwise becomes a WHILE loop over lists of tensors."""
-    for layer in model._flatten_layers():
-        if isinstance(layer, keras.layers.RNN) and not layer.unroll:
+def _adapt_layers(model: Any, request: Request) -> None:
+    """Undoes the settings that serve only training, and that the converter cannot take."""
+    layers = list(model._flatten_layers())
+    for layer in layers:
+        if not isinstance(layer, keras.layers.RNN):
+            continue
+        if layer.stateful:
+            raise Refusal(
+                f'the recurrent layer "{layer.name}" is stateful. Make its state inputs and '
+                "outputs of the model instead, with initial_state= and return_state=True."
+            )
+        # It would otherwise become a WHILE loop over lists of tensors.
+        if not layer.unroll:
             layer.unroll = True
             request.notes.append(f'unrolled the recurrent layer "{layer.name}"')
+
+    mixed = [layer for layer in layers if layer.dtype_policy.name.startswith("mixed_")]
+    for layer in mixed:
+        layer.dtype_policy = "float32"
+    if mixed:
+        request.notes.append("turned mixed precision into float32")
+
+
+def _refuse_lacking_operators(error: str, path: str) -> None:
+    """The converter buries the operations that it lacks in pages of source locations."""
+    lacking = sorted(set(re.findall(r"'tf\.(\w+)' op ", error)))
+    if any(name.startswith("TensorList") for name in lacking):
+        raise Refusal(
+            f"{path} has a loop over lists of tensors, as a recurrent layer makes. Convert its "
+            ".keras file instead, or build such layers with unroll=True."
+        )
+    if lacking:
+        raise Refusal(
+            f"TensorFlow Lite has no operator for {', '.join(lacking)} as {path} uses it. "
+            "Replace the layers that do; --verbose shows which they are."
+        )
 
 
 class KerasSource:
     def __init__(self, request: Request) -> None:
-        self._folder = request.folder
+        self._request = request
         self._call: Callable[[Sequence[Any]], Any]
         self._tracked: Any
         if Path(request.path).is_dir():
@@ -76,7 +107,7 @@ class KerasSource:
 
     def _open_keras(self, request: Request) -> None:
         model = _load_keras(request)
-        _unroll(model, request)
+        _adapt_layers(model, request)
         ports = getattr(model, "inputs", None)
         if ports:
             declared = [(port.name, port.dtype, port.shape) for port in ports]
@@ -106,13 +137,11 @@ class KerasSource:
         signature = signatures.get(_SIGNATURE) or next(iter(signatures.values()))
         specs = signature.structured_input_signature[1]
         names = _in_natural_order(specs)
-        self.inputs = fixed_inputs(
-            [
-                (name, spec.dtype.name, [None, None] if spec.shape.rank is None else [*spec.shape])
-                for name, spec in zip(names, map(specs.get, names), strict=True)
-            ],
-            request,
-        )
+        declared = [
+            (name, spec.dtype.name, None if spec.shape.rank is None else tuple(spec.shape))
+            for name, spec in zip(names, map(specs.get, names), strict=True)
+        ]
+        self.inputs = fixed_inputs(declared, request)
 
         def call(values: Sequence[Any]) -> Any:
             results = signature(**dict(zip(names, values, strict=True)))
@@ -129,7 +158,7 @@ class KerasSource:
         return [results[name].numpy() for name in _in_natural_order(results)]
 
     def convert(self, quantize: str, calibration: Sequence[Sample]) -> bytes:
-        saved = str(self._folder / "saved_model")
+        saved = str(self._request.folder / "saved_model")
         holder = tf.Module()
         holder.tracked = self._tracked
         tf.saved_model.save(holder, saved, {_SIGNATURE: self._function.get_concrete_function()})
@@ -143,4 +172,9 @@ class KerasSource:
             )
             converter.target_spec.supported_ops = [operators]
             converter.inference_input_type = converter.inference_output_type = port_type
-        return in_signature_order(converter.convert(), self._names, schema_py_generated)
+        try:
+            model = converter.convert()
+        except ConverterError as error:
+            _refuse_lacking_operators(str(error), self._request.path)
+            raise
+        return in_signature_order(model, self._names, schema_py_generated)

@@ -12,6 +12,9 @@ from numpy.typing import NDArray
 Sample = Sequence[NDArray[Any]]
 """An array for each input, or for each output."""
 
+OpenShape = Sequence[int | None] | None
+"""None stands for a size that is open, or for a shape whose very rank is."""
+
 
 class Refusal(Exception):
     """Its text names the cause and the remedy."""
@@ -47,9 +50,29 @@ class Source(Protocol):
         """A .tflite file whose inputs and outputs are in the float model's order."""
 
 
-def fixed_inputs(
-    declared: Sequence[tuple[str, str, Sequence[int | None]]], request: Request
-) -> list[Input]:
+def _fixed_shape(title: str, declared: OpenShape, given: Sequence[int] | None) -> tuple[int, ...]:
+    if declared is None:
+        if given is None:
+            raise Refusal(f"{title} has no declared shape. Pass --input-shape.")
+        return tuple(given)
+    fixed = [1, *declared[1:]] if len(declared) > 1 or None in declared else [*declared]
+    example = ",".join(str(length or "N") for length in fixed)
+    if given is not None:
+        if len(given) != len(declared):
+            raise Refusal(
+                f"{title} has shape {tuple(declared)}, but --input-shape gives {tuple(given)}. "
+                f"Give every axis, the batch's too, as in --input-shape {example}."
+            )
+        return tuple(given)
+    if None in fixed:
+        raise Refusal(
+            f"{title} has shape {tuple(declared)}, but a microcontroller needs every size fixed. "
+            f"Pass --input-shape {example} with a number for each N."
+        )
+    return tuple(length or 0 for length in fixed)
+
+
+def fixed_inputs(declared: Sequence[tuple[str, str, OpenShape]], request: Request) -> list[Input]:
     """Each input with the shape that was asked for, or else with a batch of one."""
     given = request.input_shapes
     if given and len(given) != len(declared):
@@ -59,21 +82,10 @@ def fixed_inputs(
         )
     inputs = []
     for index, (name, dtype, shape) in enumerate(declared):
-        if given:
-            fixed: list[int | None] = [*given[index]]
-        elif len(shape) > 1 or None in shape:
-            fixed = [1, *shape[1:]]
-        else:
-            fixed = [*shape]
-        if None in fixed:
-            example = ",".join(str(length or "N") for length in fixed)
-            raise Refusal(
-                f'input {index} ("{name}") has shape {tuple(shape)}, but a microcontroller needs '
-                f"every size fixed. Pass --input-shape {example} with a number for each N."
-            )
-        if fixed != list(shape):
-            request.notes.append(f"input {index}: fixed the shape {tuple(shape)} as {tuple(fixed)}")
-        inputs.append(Input(name, dtype, tuple(length or 0 for length in fixed)))
+        fixed = _fixed_shape(f'input {index} ("{name}")', shape, given[index] if given else None)
+        if shape is not None and fixed != tuple(shape):
+            request.notes.append(f"input {index}: fixed the shape {tuple(shape)} as {fixed}")
+        inputs.append(Input(name, dtype, fixed))
     return inputs
 
 
