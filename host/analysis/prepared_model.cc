@@ -33,8 +33,9 @@ bool LacksOperators(std::string_view file, midge_resolver resolver) {
 PreparedModel::PreparedModel(std::string name, std::string_view file, const SetUpOptions& options)
     : name_(std::move(name)), options_(options), file_(file) {
   const Model model = ModelIn(file_.view());
-  const CompilerResolver resolver(model,
-                                  {false, options.compile && options.compile->accept_custom});
+  const bool takes_custom =
+      options.compile ? options.compile->accept_custom : options.stand_in_for_custom;
+  const CompilerResolver resolver(model, {false, takes_custom});
   NewArena(FindArenaSize(resolver.get()));
   FactRecorder recorder;
   Require(SetUp(resolver.get(), &recorder));

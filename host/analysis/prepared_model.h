@@ -29,6 +29,8 @@ struct SetUpOptions {
   uint32_t bound_inputs = 0;
   uint32_t bound_outputs = 0;
   bool checked = false;
+  // Lets the interpreter plan a custom operator that the library lacks. It cannot then invoke.
+  bool stand_in_for_custom = false;
 };
 
 // A model that has been checked and set up on the host, in the smallest arena that works.

@@ -18,7 +18,8 @@ ModelOptions::ModelOptions()
       timeout_seconds(DeviceOptions().timeout_seconds) {}
 
 Option& ModelOptions::AddTo(Subcommand& command) {
-  Option& model = command.Add("MODEL", &path, "A .tflite file, or a C array of one").Required();
+  Option& model =
+      command.Add("MODEL", &path, "A .tflite file, or a C array of one").Path("").Required();
   AddTargetAndMode(command);
   AddJsonFlag(command, json);
   return model;

@@ -6,15 +6,13 @@
 #include <vector>
 
 #include "analysis/prepared_model.h"
+#include "cli/printing.h"
 #include "cli/subcommand.h"
 #include "run/device_program.h"
 #include "support/json.h"
 #include "target/targets.h"
 
 namespace midge::host {
-
-// Keys are only ever added to a command's JSON; this changes if one must ever change its meaning.
-inline constexpr int kJsonFormatVersion = 1;
 
 void AddJsonFlag(Subcommand& command, bool& json);
 void AddForceFlag(Subcommand& command, bool& force);

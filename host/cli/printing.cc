@@ -3,15 +3,31 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cstdio>
 
 #include "run/feed.h"
 #include "support/text.h"
 
 namespace midge::host {
 
-void PrintText(const std::string& text) { fmt::print("{}", text); }
+namespace {
+
+bool printed_any = false;
+
+}  // namespace
+
+// A failed write stays in the stream's error flag, which main() tests.
+void PrintText(const std::string& text) {
+  printed_any = true;
+  std::fwrite(text.data(), 1, text.size(), stdout);
+}
 
 void PrintJson(const Json& json) { PrintText(json.Dump()); }
+
+void PrintFailureAsJson(std::string_view message) {
+  if (!printed_any)
+    PrintJson(JsonObject{{"format_version", kJsonFormatVersion}, {"error", message}});
+}
 
 double Ratio(uint64_t part, uint64_t whole) {
   return whole == 0 ? 0 : static_cast<double>(part) / static_cast<double>(whole);

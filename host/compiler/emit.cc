@@ -68,17 +68,30 @@ std::string FloatLiteral(float value) {
   return digits + (digits.find_first_of(".e") == std::string::npos ? ".0f" : "f");
 }
 
+std::vector<std::string> CustomSymbols(const std::string& model_name,
+                                       const std::vector<std::string>& custom_names) {
+  std::vector<std::string> symbols;
+  std::set<std::string> taken;
+  for (const std::string& custom_name : custom_names) {
+    const std::string stem = model_name + "_" + Identifier("custom_" + custom_name);
+    std::string symbol = stem;
+    for (int copy = 2; !taken.insert(symbol).second; ++copy)
+      symbol = fmt::format("{}_{}", stem, copy);
+    symbols.push_back(symbol);
+  }
+  return symbols;
+}
+
 std::map<std::string, UserFunction> UserFunctionsOf(const CompiledSource& model) {
-  std::map<std::string, UserFunction> functions;
-  std::set<std::string> symbols;
+  std::vector<std::string> names;
   for (const ImageKernel& kernel : model.image.kernels) {
     if (!StartsWith(kernel.name, kUserKernelPrefix)) continue;
-    const std::string custom_name = kernel.name.substr(kUserKernelPrefix.size());
-    const std::string stem = model.name + "_" + Identifier("custom_" + custom_name);
-    std::string symbol = stem;
-    for (int copy = 2; !symbols.insert(symbol).second; ++copy)
-      symbol = fmt::format("{}_{}", stem, copy);
-    functions[kernel.name] = {custom_name, symbol};
+    names.push_back(kernel.name.substr(kUserKernelPrefix.size()));
+  }
+  const std::vector<std::string> symbols = CustomSymbols(model.name, names);
+  std::map<std::string, UserFunction> functions;
+  for (size_t i = 0; i < names.size(); ++i) {
+    functions[std::string(kUserKernelPrefix) + names[i]] = {names[i], symbols[i]};
   }
   return functions;
 }

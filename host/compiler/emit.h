@@ -48,6 +48,10 @@ std::string HeaderOf(const std::string& kernel, const SourceTree& library);
 // The given headers, with all that they include and all that implements those.
 Files EmitRuntime(const std::vector<std::string>& headers, const SourceTree& library);
 
+// For each custom operator's name, that of the function that the user supplies.
+std::vector<std::string> CustomSymbols(const std::string& model_name,
+                                       const std::vector<std::string>& custom_names);
+
 struct UserFunction {
   std::string custom_name;
   std::string symbol;
@@ -55,8 +59,6 @@ struct UserFunction {
 // By the name of the kernel that stands for each.
 std::map<std::string, UserFunction> UserFunctionsOf(const CompiledSource& model);
 
-// The macros for the count, type, shape and quantisation of the inputs and outputs.
-std::string PortConstants(const std::string& prefix, const ModelFacts& facts);
 std::string EmitHeader(const CompiledSource& model);
 std::string EmitPlan(const CompiledSource& model, const std::vector<std::string>& headers);
 std::string EmitWeights(const CompiledSource& model);

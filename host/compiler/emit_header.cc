@@ -1,6 +1,7 @@
 // The C header: all that an application sees of a compiled model.
 #include <fmt/core.h>
 
+#include "compiler/c_header.h"
 #include "compiler/emit.h"
 #include "compiler/emit_checks.h"
 #include "compiler/stack_need.h"
@@ -9,17 +10,8 @@
 namespace midge::host {
 namespace {
 
-constexpr std::string_view kHeader = R"(/* {mark} {version} for {target}. */
-#ifndef {NAME}_H_
-#define {NAME}_H_
-
-#include "{types}"
-
-#ifdef __cplusplus
-extern "C" {{
-#endif
-
-/* All the RAM that the model needs, inputs and outputs included. Align it to 16 bytes. */
+constexpr std::string_view kHeaderBody =
+    R"(/* All the RAM that the model needs, inputs and outputs included. Align it to 16 bytes. */
 #define {NAME}_ARENA_BYTES {arena_bytes}
 /* Its two parts: what lasts from one invoke to the next, and what other models may share. */
 #define {NAME}_STATE_BYTES {state_bytes}
@@ -37,34 +29,7 @@ typedef struct {name}_instance {{
   void* private_[32];
 }} {name}_instance;
 
-{inits}
-/* An invoke may overwrite the inputs. */
-midge_status {name}_invoke({name}_instance* instance);
-midge_status {name}_invoke_observed({name}_instance* instance, const midge_observer* observer);
-
-/* Invokes for about that many cycles, and returns MIDGE_PAUSED if there is more to do. */
-midge_status {name}_invoke_for({name}_instance* instance, midge_run* run, uint32_t cycles);
-/* Ends a paused run with MIDGE_CANCELLED. */
-midge_status {name}_cancel({name}_instance* instance, midge_run* run);
-
-/* The monitor hears of every invoke and reset until the next init. */
-midge_status {name}_attach({name}_instance* instance, midge_monitor* monitor);
-/* The instance, for code that takes a model of any kind. */
-midge_model {name}_model({name}_instance* instance);
-
-/* Puts recurrent state and variables back as they were after init. */
-midge_status {name}_reset({name}_instance* instance);
-
-/* The data is NULL before init has succeeded, or past the last index. */
-midge_tensor {name}_input(const {name}_instance* instance, size_t index);
-midge_tensor {name}_output(const {name}_instance* instance, size_t index);
-{checks}{user_functions}
-#ifdef __cplusplus
-}}
-#endif
-
-#endif /* {NAME}_H_ */
-)";
+{inits}{calls}{checks}{user_functions})";
 
 constexpr std::string_view kInits =
     R"(midge_status {name}_init({name}_instance* instance, void* arena, size_t arena_size);
@@ -97,34 +62,6 @@ std::string Inits(const CompiledSource& model) {
                      fmt::arg("count", regions.count), fmt::arg("sizes", sizes));
 }
 
-std::string ElementType(Dtype dtype) {
-  if (dtype.kind == Dtype::kBool) return "bool";
-  if (dtype.kind == Dtype::kFloat && dtype.size != 2) return dtype.size == 4 ? "float" : "double";
-  // C has no portable name for the others, which go by their bits.
-  return fmt::format("{}int{}_t", dtype.kind == Dtype::kInt ? "" : "u", dtype.size * 8);
-}
-
-std::string ConstantsOfEach(const std::string& prefix, const std::vector<PortFacts>& ports) {
-  std::string text;
-  for (size_t k = 0; k < ports.size(); ++k) {
-    const PortFacts& port = ports[k];
-    std::vector<std::string> sizes;
-    for (const size_t size : port.shape) sizes.push_back(std::to_string(size));
-    const auto define = [&](std::string_view key, const auto& value) {
-      text += fmt::format("#define {}_{}_{} {}\n", prefix, k, key, value);
-    };
-    text += port.name.empty() ? "\n" : fmt::format("\n/* {} */\n", CommentText(port.name));
-    define("TYPE", ElementType(port.dtype));
-    define("RANK", port.shape.size());
-    define("SHAPE", "{" + (sizes.empty() ? "1" : Join(sizes, ", ")) + "}");
-    define("ELEMENTS", port.bytes / port.dtype.size);
-    define("BYTES", port.bytes);
-    define("SCALE", FloatLiteral(port.scale));
-    define("ZERO_POINT", fmt::format("({})", port.zero_point));
-  }
-  return text;
-}
-
 std::string UserFunctions(const CompiledSource& model) {
   std::string text;
   for (const auto& [kernel, function] : UserFunctionsOf(model)) {
@@ -140,34 +77,24 @@ int {}(const midge_tensor* inputs, size_t input_count,
 
 }  // namespace
 
-std::string PortConstants(const std::string& prefix, const ModelFacts& facts) {
-  return fmt::format(R"(/* real value = SCALE * (element - ZERO_POINT) */
-#define {0}_INPUT_COUNT {1}
-#define {0}_OUTPUT_COUNT {2}
-{3}{4})",
-                     prefix, facts.inputs.size(), facts.outputs.size(),
-                     ConstantsOfEach(prefix + "_INPUT", facts.inputs),
-                     ConstantsOfEach(prefix + "_OUTPUT", facts.outputs));
-}
-
 std::string EmitHeader(const CompiledSource& model) {
   const std::string upper = UpperCase(model.name);
   const PlanHeader& plan = model.image.header;
-  return fmt::format(
-      kHeader, fmt::arg("inits", Inits(model)), fmt::arg("mark", kGeneratedMark),
-      fmt::arg("version", MIDGE_VERSION), fmt::arg("target", model.target),
-      fmt::arg("name", model.name), fmt::arg("NAME", upper),
-      fmt::arg("types", RuntimePath(model.image.checked() ? "include/midge/damage.h"
-                                                          : "include/midge/types.h")),
-      fmt::arg("checks", CheckedDeclarations(model)),
-      fmt::arg("arena_bytes", model.image.ram_bytes()),
-      fmt::arg("state_bytes", model.image.lasting_bytes()),
-      fmt::arg("shared_bytes", plan.activation_bytes),
-      fmt::arg("stack_bytes", StackNeed(model.image) + CheckedStackBytes(model.image)),
-      fmt::arg("monitored_stack_bytes",
-               MonitoredStackNeed(model.image) + CheckedStackBytes(model.image)),
-      fmt::arg("constants", PortConstants(upper, model.facts)),
-      fmt::arg("user_functions", UserFunctions(model)));
+  const std::string declarations =
+      fmt::format(kHeaderBody, fmt::arg("name", model.name), fmt::arg("NAME", upper),
+                  fmt::arg("inits", Inits(model)), fmt::arg("calls", CallDeclarations(model.name)),
+                  fmt::arg("checks", CheckedDeclarations(model)),
+                  fmt::arg("arena_bytes", model.image.ram_bytes()),
+                  fmt::arg("state_bytes", model.image.lasting_bytes()),
+                  fmt::arg("shared_bytes", plan.activation_bytes),
+                  fmt::arg("stack_bytes", StackNeed(model.image) + CheckedStackBytes(model.image)),
+                  fmt::arg("monitored_stack_bytes",
+                           MonitoredStackNeed(model.image) + CheckedStackBytes(model.image)),
+                  fmt::arg("constants", PortConstants(upper, model.facts)),
+                  fmt::arg("user_functions", UserFunctions(model)));
+  const char* types = model.image.checked() ? "include/midge/damage.h" : "include/midge/types.h";
+  return CHeader(fmt::format("{} {} for {}", kGeneratedMark, MIDGE_VERSION, model.target),
+                 model.name, RuntimePath(types), declarations);
 }
 
 }  // namespace midge::host

@@ -2,22 +2,24 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <iterator>
+#include <set>
+
+#include "analysis/model_graph.h"
+#include "compiler/c_header.h"
+#include "ops/operator.h"
 #include "support/output_files.h"
 
 namespace midge::host {
 namespace {
 
-constexpr std::string_view kHeader = R"(/* {origin}. */
-#ifndef {NAME}_H_
-#define {NAME}_H_
+// More than an operator of midge/custom.hpp takes in the plan beyond the stand-in that the host
+// sets up: its struct, and the records of its scratch and its state.
+constexpr size_t kBytesPerCustomNode = 256;
 
-#include "midge/midge.h"
-
-#ifdef __cplusplus
-extern "C" {{
-#endif
-
-/* All the RAM that the model needs on that core, inputs and outputs included. Align it to 16 bytes.
+constexpr std::string_view kDeclarations =
+    R"(/* All the RAM that the model needs on that core, inputs and outputs included. Align it to 16 bytes.
  * For another core or release of Midge, set-up may refuse it, and then names the size to use. */
 #define {NAME}_ARENA_BYTES {arena_bytes}
 
@@ -28,8 +30,7 @@ extern const unsigned char {name}_model_data[{NAME}_MODEL_BYTES];
 /* The model, and exactly the operators and types that it needs. For midge_setup and its like. */
 midge_config {name}_config(void* arena, size_t arena_size);
 
-/* One running copy of the model, which should start as zeros. The calls of midge.h take it too, and
- * document those below. */
+/* One running copy of the model, which should start as zeros. The calls of midge.h take it too. */
 typedef midge_interpreter {name}_instance;
 
 static inline midge_status {name}_init({name}_instance* instance, void* arena, size_t arena_size) {{
@@ -42,51 +43,7 @@ static inline midge_status {name}_init_once({name}_instance* instance, void* are
   const midge_config config = {name}_config(arena, arena_size);
   return midge_setup_once(instance, &config);
 }}
-
-static inline midge_status {name}_invoke({name}_instance* instance) {{
-  return midge_invoke(instance);
-}}
-
-static inline midge_status {name}_invoke_observed({name}_instance* instance,
-    const midge_observer* observer) {{
-  return midge_invoke_observed(instance, observer);
-}}
-
-static inline midge_status {name}_invoke_for({name}_instance* instance, midge_run* run,
-    uint32_t cycles) {{
-  return midge_invoke_for(instance, run, cycles);
-}}
-
-static inline midge_status {name}_cancel({name}_instance* instance, midge_run* run) {{
-  return midge_cancel(instance, run);
-}}
-
-static inline midge_status {name}_attach({name}_instance* instance, midge_monitor* monitor) {{
-  return midge_attach(instance, monitor);
-}}
-
-static inline midge_model {name}_model({name}_instance* instance) {{
-  return midge_model_of(instance);
-}}
-
-static inline midge_status {name}_reset({name}_instance* instance) {{
-  return midge_reset(instance);
-}}
-
-static inline midge_tensor {name}_input(const {name}_instance* instance, size_t index) {{
-  return midge_input(instance, index);
-}}
-
-static inline midge_tensor {name}_output(const {name}_instance* instance, size_t index) {{
-  return midge_output(instance, index);
-}}
-
-#ifdef __cplusplus
-}}
-#endif
-
-#endif /* {NAME}_H_ */
-)";
+{calls}{custom_operators})";
 
 constexpr std::string_view kSource = R"(// {origin}.
 #include "{name}.h"
@@ -112,11 +69,46 @@ alignas(16) MIDGE_WEIGHTS_PLACE const unsigned char {name}_model_data[{model_byt
 }};
 )";
 
-std::string Resolver(const std::vector<ListedForm>& forms) {
-  if (forms.empty()) return "";
-  std::string text = "  static const midge_op* const kOperators[] = {\n";
+// A user's operator comes from a call, which an initialiser could make only under a lock.
+std::string Resolver(const std::vector<ListedForm>& forms,
+                     const std::vector<UserFunction>& custom) {
+  if (forms.empty() && custom.empty()) return "";
+  const size_t count = forms.size() + custom.size();
+  std::string text = fmt::format("  static const midge_op* {}operators[{}] = {{\n",
+                                 custom.empty() ? "const " : "", count);
   for (const ListedForm& form : forms) text += fmt::format("      &midge_op_{},\n", form.name);
-  return text + fmt::format("  }};\n  config.resolver = {{kOperators, {}}};\n", forms.size());
+  text += "  };\n";
+  for (size_t i = 0; i < custom.size(); ++i) {
+    text += fmt::format("  operators[{}] = {}();\n", forms.size() + i, custom[i].symbol);
+  }
+  return text + fmt::format("  config.resolver = {{operators, {}}};\n", count);
+}
+
+std::string CustomDeclarations(const std::vector<UserFunction>& custom) {
+  std::string text;
+  for (const UserFunction& function : custom) {
+    text += fmt::format(R"(
+/* You supply this, for the custom operator {}: return midge::OperatorOf<YourOperator>().
+ * Add the scratch and the state that it reserves to the arena's size. */
+const midge_op* {}(void);
+)",
+                        CommentText(function.custom_name), function.symbol);
+  }
+  return text;
+}
+
+// For each node that the library has no operator for, its name.
+std::multiset<std::string> CustomNodesOf(const PreparedModel& model) {
+  std::multiset<std::string> names;
+  for (const auto& [index, graph] : ReadModelGraphs(model)) {
+    for (const ModelGraph::Node& node : graph.nodes) {
+      if (node.code == BuiltinCode::CUSTOM) names.emplace(node.name);
+    }
+  }
+  for (const ListedOperator& listed : ListedOperators()) {
+    if (const char* known = listed.op->signature->custom_name) names.erase(known);
+  }
+  return names;
 }
 
 std::string ByteList(std::string_view bytes) {
@@ -133,20 +125,38 @@ std::string ByteList(std::string_view bytes) {
 
 }  // namespace
 
-Files EmitEmbedded(const std::string& name, const std::string& target, const PreparedModel& model) {
+EmbeddedModel EmitEmbedded(const std::string& name, const std::string& target,
+                           const PreparedModel& model) {
   const ModelFacts& facts = model.facts();
+  const std::multiset<std::string> custom_nodes = CustomNodesOf(model);
+  std::vector<std::string> custom_names;
+  std::unique_copy(custom_nodes.begin(), custom_nodes.end(), std::back_inserter(custom_names));
+  const std::vector<std::string> symbols = CustomSymbols(name, custom_names);
+
+  EmbeddedModel embedded;
+  embedded.arena_bytes = facts.arena_bytes + custom_nodes.size() * kBytesPerCustomNode;
+  for (size_t i = 0; i < symbols.size(); ++i) {
+    embedded.custom_operators.push_back({custom_names[i], symbols[i]});
+  }
+
   const std::string upper = UpperCase(name);
+  const std::string origin = fmt::format("{} embed {} for {}", kOwnFileMark, MIDGE_VERSION, target);
   const auto fill = [&](std::string_view text, const auto&... more) {
-    return fmt::format(
-        fmt::runtime(text), fmt::arg("name", name), fmt::arg("NAME", upper),
-        fmt::arg("origin", fmt::format("{} embed {} for {}", kOwnFileMark, MIDGE_VERSION, target)),
-        fmt::arg("model_bytes", model.file().size()), more...);
+    return fmt::format(fmt::runtime(text), fmt::arg("name", name), fmt::arg("NAME", upper),
+                       fmt::arg("model_bytes", model.file().size()), more...);
   };
-  return {{name + ".h", fill(kHeader, fmt::arg("arena_bytes", facts.arena_bytes),
-                             fmt::arg("constants", PortConstants(upper, facts)))},
-          {name + ".cc", fill(kSource, fmt::arg("max_loop_turns", model.options().max_loop_turns),
-                              fmt::arg("resolver", Resolver(facts.forms)),
-                              fmt::arg("bytes", ByteList(model.file())))}};
+  embedded.files[name + ".h"] =
+      CHeader(origin, name, "midge/midge.h",
+              fill(kDeclarations, fmt::arg("arena_bytes", embedded.arena_bytes),
+                   fmt::arg("constants", PortConstants(upper, facts)),
+                   fmt::arg("calls", CallsOfInterpreter(name)),
+                   fmt::arg("custom_operators", CustomDeclarations(embedded.custom_operators))));
+  embedded.files[name + ".cc"] =
+      fill(kSource, fmt::arg("origin", origin),
+           fmt::arg("max_loop_turns", model.options().max_loop_turns),
+           fmt::arg("resolver", Resolver(facts.forms, embedded.custom_operators)),
+           fmt::arg("bytes", ByteList(model.file())));
+  return embedded;
 }
 
 }  // namespace midge::host

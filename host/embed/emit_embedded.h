@@ -8,7 +8,14 @@
 
 namespace midge::host {
 
-// NAME.h and NAME.cc. The model must have been prepared for the interpreter.
-Files EmitEmbedded(const std::string& name, const std::string& target, const PreparedModel& model);
+struct EmbeddedModel {
+  Files files;                                 // NAME.h and NAME.cc.
+  size_t arena_bytes = 0;                      // Without the scratch and state of custom operators.
+  std::vector<UserFunction> custom_operators;  // The functions that must return them.
+};
+
+// The model must have been prepared for the interpreter.
+EmbeddedModel EmitEmbedded(const std::string& name, const std::string& target,
+                           const PreparedModel& model);
 
 }  // namespace midge::host

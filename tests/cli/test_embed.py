@@ -64,3 +64,65 @@ def test_the_sources_are_clean_c_and_cpp_whatever_the_names(midge):
 
 def test_is_for_the_interpreter_only(midge):
     assert "interpret" in midge("embed", "m", "-o", ".", "--mode", "compile", status=2).stderr
+
+
+CUSTOM_APPLICATION = r"""
+#include "midge/custom.hpp"
+#include "sums.h"
+
+// As large as an operator may be, with both kinds of memory.
+struct RunningSum {
+  static constexpr midge::OperatorId kId = midge::Named("Running sum*/");
+
+  bool Prepare(midge::Preparation& node) {
+    node.ReserveScratch(16);
+    node.ReserveState(16);
+    return node.RequireSameShape(0, 0);
+  }
+  void Invoke(midge::Input<float> x, midge::Output<float> y, midge::Scratch<float> /*unused*/,
+              midge::State<float> sum) const {
+    for (size_t i = 0; i < y.size(); ++i) y[i] = sum[i] += x[i];
+  }
+
+  float padding[16];
+};
+
+const midge_op* sums_custom_Running_sum() { return midge::OperatorOf<RunningSum>(); }
+
+alignas(16) static uint8_t arena[SUMS_ARENA_BYTES + 16 + 2 * 16];
+static sums_instance sums;
+
+int main() {
+  if (sums_init(&sums, arena, sizeof arena).code != MIDGE_OK) return 1;
+  for (int step = 0; step < 2; ++step) {
+    for (int i = 0; i < 4; ++i) static_cast<float*>(sums_input(&sums, 0).data)[i] = -1;
+    if (sums_invoke(&sums).code != MIDGE_OK) return 2;
+  }
+  return static_cast<float*>(sums_output(&sums, 0).data)[3] == 3 ? 0 : 3;
+}
+"""
+
+
+def test_the_application_supplies_a_custom_operator(midge):
+    model = Model()
+    values = model.input([4])
+    values = model.op("NEG", [values], model.like(values))
+    for _ in range(2):
+        values = model.custom("Running sum*/", [values], model.like(values))
+    model.output(values)
+    path = midge.write("sums.tflite", model)
+    with tempfile.TemporaryDirectory(dir=BUILD) as name:
+        folder = Path(name)
+        report = midge.json("embed", path, "--target", "cortex-m4", "-o", folder)
+        assert report["user_functions"] == ["sums_custom_Running_sum"]
+        assert f"SUMS_ARENA_BYTES {report['arena_bytes']}\n" in (folder / "sums.h").read_text()
+        (folder / "main.cc").write_text(CUSTOM_APPLICATION)
+        firmware = build_program(list(folder.iterdir()), "cortex-m4", folder / "sums.elf")
+        assert run_program(firmware, folder).returncode == 0
+
+
+def test_no_application_can_supply_a_flex_operator(midge):
+    model = Model()
+    values = model.input([4])
+    model.output(model.custom("FlexErf", [values], model.like(values)))
+    assert "FlexErf" in midge.refusal("embed", midge.write("m.tflite", model), "-o", "out")
