@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "analysis/foreign_file.h"
 #include "formats/c_array.h"
 #include "formats/text_file.h"
 #include "support/failure.h"
@@ -55,6 +56,15 @@ CArray Choose(std::vector<CArray> models, const std::string& path, const std::st
   return std::move(models[0]);
 }
 
+// An array that breaks off before its identifier may have been the model.
+std::string UnreadArrayText(const std::vector<CArray>& arrays) {
+  for (const CArray& array : arrays) {
+    if (array.fault.empty() || array.name.empty()) continue;
+    return fmt::format(" The array {} cannot be read as bytes: {}.", array.name, array.fault);
+  }
+  return "";
+}
+
 ModelFile FromArray(CArray array, const std::string& path) {
   const std::string label = array.name.empty() ? "the array" : "the array " + array.name;
   if (!array.fault.empty()) {
@@ -83,6 +93,7 @@ ModelFile ReadModelFile(const std::string& path) {
   const bool chooses = colon != std::string::npos && access(path.c_str(), F_OK) != 0 &&
                        access(path.substr(0, colon).c_str(), F_OK) == 0;
   const std::string file_path = chooses ? path.substr(0, colon) : path;
+  RefuseForeignFolder(file_path);
   std::string file = ReadFile(file_path);
 
   std::vector<CArray> arrays;
@@ -97,9 +108,10 @@ ModelFile ReadModelFile(const std::string& path) {
   if (chooses || (IsNamedAsSource(path) && !HasModelIdentifier(file))) {
     Fail(
         "{}: it has no C array whose bytes 4 to 7 are \"TFL3\", as a model's are. If it only "
-        "declares or includes the array, name the file that lists the bytes.",
-        file_path);
+        "declares or includes the array, name the file that lists the bytes.{}",
+        file_path, UnreadArrayText(arrays));
   }
+  if (!HasModelIdentifier(file)) RefuseForeignFile(file_path, file);
   return {std::move(file)};  // If it is no model, set-up says why.
 }
 

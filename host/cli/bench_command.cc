@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "cli/bench_input.h"
+#include "cli/input_options.h"
 #include "cli/model_options.h"
 #include "cli/printing.h"
 #include "run/device_bench.h"
@@ -139,7 +139,7 @@ class BenchCommand : public Subcommand {
     const std::string inputs = ReadFirstStep(model.facts(), inputs_);
     OutputFiles destination = {FilesNamed(inputs_), force_};
     destination.inputs.push_back(options_.path);
-    destination.RequireReplaceable(firmware_path_);
+    if (!firmware_path_.empty()) destination.RequireReplaceable(firmware_path_);
 
     std::map<std::string, std::string> self_test;
     if (!self_test_folder_.empty()) self_test = EmitSelfTest(platform, model, inputs);

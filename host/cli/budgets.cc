@@ -84,7 +84,9 @@ void BudgetOptions::AddTo(Subcommand& command, const ModelOptions& model) {
     if (!(tolerance_percent_ >= 0 && tolerance_percent_ <= 100)) {
       throw UsageError("--tolerance takes a number from 0 to 100");
     }
-    if (given() && model_->keep_tensors) throw UsageError("a budget cannot hold --keep-tensors");
+    for (const std::string name : {"--keep-tensors", "--checked"}) {
+      if (given() && command_->Given(name)) throw UsageError("a budget cannot hold " + name);
+    }
   });
 }
 

@@ -28,10 +28,8 @@ class CompareCommand : public Subcommand {
                    "midge compare model.tflite --trace serial.log --input picture.npy") {
     first_.AddTo(*this);
     Add("OTHER", &other_path_, "The second model; by default MODEL again").Path("");
-    std::vector<std::string> targets;
-    for (const Platform& platform : Platforms()) targets.emplace_back(platform.name);
     Add("--with-target", &other_target_, "The second run's core; by default --target's")
-        .OneOf(targets);
+        .OneOf(PlatformNames());
     Add("--with-mode", &other_mode_, "The second run's mode; by default --mode's")
         .OneOf({"interpret", "compile"});
     Add("--with-cflags", &other_flags_, "The second run's flags; by default --cflags's");

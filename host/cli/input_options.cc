@@ -83,8 +83,15 @@ void AddInputOptions(Subcommand& command, InputOptions& options) {
   command
       .Add("--input", &options.paths,
            "For each input in order, a picture or a WAV, CSV, .npy, .npz or raw file")
-      .ValueName("FILE");
+      .Path("FILE");
+  const size_t first = command.options().size();
   AddPreparationOptions(command, options);
+  command.AddRule([&command, &options, first, end = command.options().size()] {
+    for (size_t i = first; i < end && options.paths.empty(); ++i) {
+      const Option& option = command.options()[i];
+      if (option.given) throw UsageError(option.names + " needs --input");
+    }
+  });
 }
 
 void AddPreparationOptions(Subcommand& command, InputOptions& options) {
@@ -111,6 +118,11 @@ Feed ReadInputs(const ModelFacts& model, const InputOptions& options) {
   Feed feed = reader.Read(options.paths);
   PrintNotes(reader.notes().Lines(1));
   return feed;
+}
+
+std::string ReadFirstStep(const ModelFacts& model, const InputOptions& options) {
+  if (options.paths.empty()) return "";
+  return ReadInputs(model, options).bytes.substr(0, TotalBytes(model.inputs));
 }
 
 void PrintNotes(const std::vector<std::string>& lines) {

@@ -18,6 +18,9 @@ void AddPreparationOptions(Subcommand& command, InputOptions& options);
 // Reads one sample, and prints what was done to it.
 Feed ReadInputs(const ModelFacts& model, const InputOptions& options);
 
+// The first step of --input, for a command that measures one invoke. Empty for a made-up one.
+std::string ReadFirstStep(const ModelFacts& model, const InputOptions& options);
+
 // To standard error.
 void PrintNotes(const std::vector<std::string>& lines);
 

@@ -2,9 +2,12 @@
 #include "cli/parser.h"
 
 #include <CLI/CLI.hpp>
+#include <algorithm>
 #include <cstdio>
 
+#include "cli/printing.h"
 #include "cli/subcommand.h"
+#include "support/interrupts.h"
 #include "support/text.h"
 
 namespace midge::host {
@@ -37,10 +40,48 @@ std::string Footer(const std::string& example) {
   return "Example:\n  " + Join(Split(example, "\n"), "\n  ");
 }
 
+using Commands = std::vector<std::unique_ptr<Subcommand>>;
+
+void RequireKnownCommand(const std::string& word, const Commands& commands) {
+  std::vector<std::string> names;
+  for (const auto& command : commands) names.push_back(command->name());
+  if (StartsWith(word, "-") || std::count(names.begin(), names.end(), word) != 0) return;
+  throw UsageError("\"" + Printable(word) + "\" is no command. The commands are " +
+                   Join(names, ", "));
+}
+
+// An option that takes a list also takes a positional argument that follows it.
+std::string RemedyForMissingArgument(const Commands& commands) {
+  for (const auto& command : commands) {
+    bool lacks_positional = false;
+    for (const Option& option : command->options()) {
+      lacks_positional |= option.required && !option.given && !StartsWith(option.names, "-");
+      const bool is_list = std::holds_alternative<std::vector<std::string>*>(option.variable);
+      if (lacks_positional && option.given && is_list) {
+        return ". Put it before " + option.names + ", which takes all the words that follow";
+      }
+    }
+  }
+  return "";
+}
+
+Outcome RunWithRules(Subcommand& command) {
+  for (const auto& rule : command.rules()) rule();
+  try {
+    return command.Run();
+  } catch (const UsageError&) {
+    throw;
+  } catch (const std::exception& error) {
+    YieldToInterrupt();
+    if (command.Given("--json")) PrintFailureAsJson(error.what());
+    throw;
+  }
+}
+
 }  // namespace
 
 int ParseAndRun(int argc, char** argv) {
-  const std::vector<std::unique_ptr<Subcommand>> commands = Registration::MakeAll();
+  const Commands commands = Registration::MakeAll();
   CLI::App app("Runs, measures and checks .tflite models for microcontrollers.", "midge");
   app.set_version_flag("--version", "midge " MIDGE_VERSION);
   app.require_subcommand(0, 1);
@@ -52,12 +93,14 @@ int ParseAndRun(int argc, char** argv) {
   }
 
   try {
+    if (argc > 1) RequireKnownCommand(argv[1], commands);
     app.parse(argc, argv);
     for (const auto& command : commands) {
-      if (!app.got_subcommand(command->name())) continue;
-      for (const auto& rule : command->rules()) rule();
-      return static_cast<int>(command->Run());
+      if (app.got_subcommand(command->name())) return static_cast<int>(RunWithRules(*command));
     }
+  } catch (const CLI::RequiredError& error) {
+    app.exit(CLI::ValidationError(error.what() + RemedyForMissingArgument(commands)));
+    return kWrongUsage;
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : kWrongUsage;
   } catch (const UsageError& error) {

@@ -40,7 +40,7 @@ std::string Predictions::Text() const {
   std::vector<TextRow> rows;
   if (invokes_.size() == 1 && samples_.files().empty()) {
     for (const Score& score : invokes_[0].top) {
-      rows.push_back({Printable(labels_.Name(score.index)), ScoreText(score.value)});
+      rows.push_back({labels_.Name(score.index), ScoreText(score.value)});
     }
     return TextTable("<>", rows) + AccuracyText();
   }
@@ -48,14 +48,14 @@ std::string Predictions::Text() const {
   const bool has_steps = samples_.files().empty() || invokes_.size() > samples_.size();
   for (const Invoke& invoke : invokes_) {
     std::vector<std::string> place;
-    if (!samples_.files().empty()) place.push_back(Printable(samples_.FileOf(invoke.sample)));
+    if (!samples_.files().empty()) place.push_back(samples_.FileOf(invoke.sample));
     if (has_steps) place.push_back(fmt::format("step {}", invoke.step));
     TextRow& row = rows.emplace_back(TextRow{Join(place, ", ")});
     for (const Score& score : invoke.top) {
-      row.insert(row.end(), {Printable(labels_.Name(score.index)), ScoreText(score.value)});
+      row.insert(row.end(), {labels_.Name(score.index), ScoreText(score.value)});
     }
     const std::optional<size_t> truth = truth_[invoke.sample];
-    row.push_back(truth && !IsRight(invoke) ? "wrong: is " + Printable(labels_.Name(*truth)) : "");
+    row.push_back(truth && !IsRight(invoke) ? "wrong: is " + labels_.Name(*truth) : "");
   }
   std::string alignments = "<";
   for (size_t i = 0; i < top_; ++i) alignments += "<>";
@@ -66,7 +66,7 @@ std::string Predictions::AccuracyText() const {
   if (total_.scored == 0) return "";
   std::vector<TextRow> rows;
   const auto add = [&](const std::string& name, const Tally& tally) {
-    rows.push_back({Printable(name), Percent(Ratio(tally.right, tally.scored)),
+    rows.push_back({name, Percent(Ratio(tally.right, tally.scored)),
                     fmt::format("{} of {}", Grouped(tally.right), Grouped(tally.scored))});
   };
   for (size_t i = 0; i < by_class_.size(); ++i) {

@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include "cli/bench_input.h"
+#include "cli/input_options.h"
 #include "cli/model_options.h"
 #include "cli/printing.h"
 #include "report/page.h"

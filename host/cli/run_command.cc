@@ -46,10 +46,12 @@ class RunCommand : public Subcommand {
   Outcome Run() override {
     PreparedModel model = options_.Prepare();
     const ModelFacts& facts = model.facts();
-    Samples samples(facts, inputs_, reset_ || HasTruth());
-    const OutputFiles destination = Destination(samples);
     std::vector<std::string> paths;
     if (!folder_.empty()) paths = OutputPaths(facts, folder_);
+    std::vector<std::string> other_files = paths;
+    other_files.insert(other_files.end(), {labels_, SplitKey(truth_).path});
+    Samples samples(facts, inputs_, reset_ || HasTruth(), other_files);
+    const OutputFiles destination = Destination(samples);
     for (const std::string& path : paths) destination.RequireReplaceable(path);
 
     std::optional<Labels> labels;

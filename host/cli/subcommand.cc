@@ -18,7 +18,7 @@ std::string ToBytes(std::string& text) {
       {"KiB", 1024}, {"kB", 1000}, {"M", 1 << 20}, {"MiB", 1 << 20}, {"MB", 1e6}};
   char* end = nullptr;
   const double number = std::strtod(text.c_str(), &end);
-  const auto unit = units.find(end);
+  const auto unit = units.find(*end == ' ' ? end + 1 : end);
   if (unit == units.end() || !(number * unit->second >= 1 && number * unit->second <= UINT32_MAX)) {
     return "expected a size such as 40000, 64K, 64kB or 0x10000, but found " + text;
   }

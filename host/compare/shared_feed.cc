@@ -4,9 +4,9 @@
 
 #include "compare/matching.h"
 #include "run/convert.h"
+#include "run/on_host.h"
 #include "support/failure.h"
 #include "support/text.h"
-#include "target/firmware/sample_input.h"
 
 namespace midge::host {
 namespace {
@@ -46,28 +46,11 @@ Feed ConvertFeed(const Feed& feed, const PreparedModel& from, const PreparedMode
         converted.bytes += bytes;
         continue;
       }
-      const std::vector<double> reals = RealValues(bytes, source);
-      Array array = {{Dtype::kFloat, sizeof(double)},
-                     {reals.size()},
-                     {reinterpret_cast<const char*>(reals.data()), reals.size() * sizeof(double)}};
-      converted.bytes += ConvertElements(std::move(array), ports[k], "the data",
+      converted.bytes += ConvertElements(ArrayOf(RealValues(bytes, source)), ports[k], "the data",
                                          fmt::format("input {} of {}", k, to.name()));
     }
   }
   return converted;
-}
-
-// One step of the values that `midge bench` makes up.
-Feed SampleFeed(PreparedModel& model) {
-  Feed feed;
-  for (size_t k = 0; k < model.facts().inputs.size(); ++k) {
-    midge_tensor input = midge_input(model.interpreter(), k);
-    std::string bytes(input.bytes, '\0');
-    input.data = bytes.data();
-    FillWithSample(input);
-    feed.bytes += bytes;
-  }
-  return feed;
 }
 
 }  // namespace
@@ -83,7 +66,7 @@ std::pair<Feed, Feed> SharedFeed(PreparedModel& first, PreparedModel& second,
       std::transform(places.begin(), places.end(), ordered.begin(),
                      [&](size_t place) { return paths[place]; });
     }
-    const Feed feed = paths.empty() ? SampleFeed(model) : read(model.facts(), ordered);
+    const Feed feed = paths.empty() ? MadeUpFeed(model) : read(model.facts(), ordered);
     if (is_first) return {feed, ConvertFeed(feed, first, second)};
     return {ConvertFeed(feed, second, first), feed};
   };

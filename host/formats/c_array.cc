@@ -124,7 +124,7 @@ class Finder {
     while (token_.Is('{')) Advance();
     if (!array) return;
     ReadElements(*array, true);
-    if (!array->bytes.empty()) arrays_.push_back(std::move(*array));
+    if (!array->bytes.empty() || !array->fault.empty()) arrays_.push_back(std::move(*array));
   }
 
   void ReadElements(CArray& array, bool enclosed) {
@@ -133,7 +133,7 @@ class Finder {
       return;
     }
     while (!token_.Is('}') && (enclosed || token_.kind != CToken::kEnd)) {
-      const std::optional<char> byte = ReadByte();
+      const std::optional<char> byte = ReadElement();
       if (!byte) return Refuse(array, "a number from -128 to 255");
       array.bytes += *byte;
       if (token_.Is(',')) {
@@ -142,6 +142,20 @@ class Finder {
         return Refuse(array, "a comma");
       }
     }
+  }
+
+  // Takes static_cast<uint8_t>(28) and std::byte{28} as well as the plain forms.
+  std::optional<char> ReadElement() {
+    if (token_.text != "static_cast" && token_.text != "std") return ReadByte();
+    while (token_.kind == CToken::kWord || token_.Is(':') || token_.Is('<') || token_.Is('>'))
+      Advance();
+    if (!token_.Is('(') && !token_.Is('{')) return std::nullopt;
+    const char closer = token_.Is('(') ? ')' : '}';
+    Advance();
+    const std::optional<char> byte = ReadByte();
+    if (!byte || !token_.Is(closer)) return std::nullopt;
+    Advance();
+    return byte;
   }
 
   std::optional<char> ReadByte() {

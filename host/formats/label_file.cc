@@ -105,8 +105,10 @@ Names ReadLabelFile(const std::string& path, const std::function<bool(size_t)>& 
   for (std::string& name : names) {
     std::replace(name.begin(), name.end(), '\t', ' ');
     if (Printable(name) == name) continue;
-    Fail("{} has the name \"{}\", which is not plain UTF-8. Save the file as UTF-8.", path,
-         Printable(name));
+    Fail(
+        "{} has the name \"{}\", which has a control character or is not UTF-8. Save it as plain "
+        "UTF-8 text.",
+        path, Printable(name));
   }
   return names;
 }

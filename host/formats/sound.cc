@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdio>
+#include <cstring>
 #include <memory>
 #include <numeric>
 
@@ -50,6 +51,16 @@ void RequireFewSamples(double count, std::string_view name) {
 }  // namespace
 
 bool HasWavMagic(std::string_view file) { return file.size() >= 12 && file.substr(8, 4) == "WAVE"; }
+
+bool IsCutWav(std::string_view file) {
+  // A recorder that writes to a pipe cannot know the length, and gives one of about 2 or 4 GiB.
+  constexpr uint32_t kLeastPlaceholder = 0x7f000000;
+  if (!HasWavMagic(file) || !StartsWith(file, "RIFF")) return false;
+  uint32_t stated = 0;
+  std::memcpy(&stated, &file[4], sizeof stated);
+  // Some writers count the whole file, not only the content.
+  return stated < kLeastPlaceholder && stated > file.size();
+}
 
 Sound DecodeSound(std::string_view file, std::string_view name) {
   Cursor cursor = {file};

@@ -17,6 +17,9 @@ struct Sound {
 
 bool HasWavMagic(std::string_view file);
 
+// Whether a WAV file ends before its header says, which the decoder passes over.
+bool IsCutWav(std::string_view file);
+
 // Errors start with `name`.
 Sound DecodeSound(std::string_view file, std::string_view name);
 

@@ -12,6 +12,21 @@ namespace {
 // Bounds the time that a sequence of empty arrays can take.
 constexpr size_t kMaxSteps = size_t{1} << 24;
 
+// Reshaping an array whose channels come first would scramble it, and nothing would say so.
+const char* RemedyForShape(const Extents& whole, const Extents& step, const Extents& wanted) {
+  const Extents axes = Squeezed(wanted);
+  for (const Extents& found : {Squeezed(whole), Squeezed(step)}) {
+    if (found != axes &&
+        std::is_permutation(found.begin(), found.end(), axes.begin(), axes.end())) {
+      return "Its axes are in another order: transpose it, and do not reshape it.";
+    }
+  }
+  const size_t count = ElementCount(wanted);
+  return count != 0 && ElementCount(whole) % count == 0
+             ? "Reshape it if its elements are in that order, and else resize it."
+             : "Resize it, or check that it is meant for this input.";
+}
+
 bool IsSequence(const Extents& shape, const Request& request) {
   const Extents& wanted = request.input.shape;
   if (shape == wanted) return false;
@@ -21,9 +36,9 @@ bool IsSequence(const Extents& shape, const Request& request) {
   // Data sets have no batch axis within a sample, and often no axis for a single channel.
   const bool whole = Squeezed(shape) == Squeezed(wanted);
   if (shape.size() > wanted.size() || !(whole || Squeezed(step) == Squeezed(wanted))) {
-    Fail(
-        "{} takes shape {}, or that with a leading axis of steps, but {} has shape {}. Reshape it.",
-        request.Label(), TupleText(wanted), request.file, TupleText(shape));
+    Fail("{} takes shape {}, or that with a leading axis of steps, but {} has shape {}. {}",
+         request.Label(), TupleText(wanted), request.file, TupleText(shape),
+         RemedyForShape(shape, step, wanted));
   }
   request.Note(fmt::format("took shape {} as {}{}", TupleText(shape),
                            whole ? "" : Counted(shape[0], "step") + " of ", TupleText(wanted)));

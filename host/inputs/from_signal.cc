@@ -143,6 +143,7 @@ Feed FeedFromSound(std::string_view file, const Request& request, size_t& first_
   Sound sound = DecodeSound(file, request.file);
   request.Note(fmt::format("read sound at {} Hz, {}, {}", sound.rate,
                            Counted(sound.channels, "channel"), sound.encoding));
+  if (IsCutWav(file)) request.Note("found it cut short: its header promises more sound");
   if (request.input.bytes == 0) Fail("{} is empty, so it takes no sound.", request.Label());
 
   const Extents shape = Squeezed(request.input.shape);

@@ -103,7 +103,7 @@ Feed InputReader::ReadOne(const std::string& argument, size_t index) {
   if (file.size() != input.bytes) {
     Fail(
         "{} is {}, so it takes {} raw bytes, but {} has {}. Nor is that a .npy, .npz, PNG, JPEG, "
-        "BMP or WAV file, or named .csv.",
+        "BMP or WAV file, or named .csv. Save it as one of those.",
         request.Label(), TypeAndShape(input.dtype, input.shape), input.bytes, request.file,
         file.size());
   }

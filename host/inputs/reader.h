@@ -36,4 +36,7 @@ class InputReader {
   std::vector<size_t> sample_rates_;  // For each input, that of its first clip.
 };
 
+// Takes one file per input, with no options.
+Feed ReadFeed(const ModelFacts& model, const std::vector<std::string>& paths);
+
 }  // namespace midge::host

@@ -6,6 +6,7 @@
 
 #include "inputs/file_kind.h"
 #include "support/failure.h"
+#include "support/files.h"
 #include "support/text.h"
 
 namespace midge::host {
@@ -18,7 +19,13 @@ constexpr size_t kMaxFiles = 1'000'000;
 
 using FilesByKind = std::map<FileKind, std::vector<std::string>>;
 
-FilesByKind FindFiles(const std::string& folder) {
+bool IsAmong(const fs::path& path, const std::vector<std::string>& files) {
+  return std::any_of(files.begin(), files.end(), [&](const std::string& file) {
+    return EndsWith(file, path.filename().native()) && SameFile(path, file);
+  });
+}
+
+FilesByKind FindFiles(const std::string& folder, const std::vector<std::string>& left_out) {
   FilesByKind found;
   size_t count = 0;
   std::error_code error;
@@ -29,7 +36,7 @@ FilesByKind FindFiles(const std::string& folder) {
     const std::string name = entry->path().filename();
     if (StartsWith(name, ".") || name == "__MACOSX") {
       entry.disable_recursion_pending();
-    } else if (!entry->is_directory()) {
+    } else if (!entry->is_directory() && !IsAmong(entry->path(), left_out)) {
       found[KindByName(name)].push_back(entry->path());
     }
     if (entry.depth() > kMaxDepth || ++count > kMaxFiles) {
@@ -47,13 +54,14 @@ bool IsMedia(const std::string& path) {
 
 }  // namespace
 
-Samples::Samples(const ModelFacts& model, const InputOptions& options, bool each_step_alone)
+Samples::Samples(const ModelFacts& model, const InputOptions& options, bool each_step_alone,
+                 const std::vector<std::string>& other_files)
     : reader_(model, options), all_paths_(Join(options.paths, " ")) {
   const std::vector<std::string>& paths = options.paths;
   std::error_code error;
   if (paths.size() == 1 && fs::is_directory(paths[0], error)) {
     folder_ = paths[0];
-    ListFolder();
+    ListFolder(other_files);
   } else if (paths.size() > 1 && reader_.inputs().size() == 1 &&
              std::all_of(paths.begin(), paths.end(), IsMedia)) {
     files_ = paths;
@@ -67,8 +75,8 @@ Samples::Samples(const ModelFacts& model, const InputOptions& options, bool each
 }
 
 // A data set's folder also holds its README and its list of classes, so one kind of file counts.
-void Samples::ListFolder() {
-  FilesByKind found = FindFiles(folder_);
+void Samples::ListFolder(const std::vector<std::string>& other_files) {
+  FilesByKind found = FindFiles(folder_, other_files);
   for (const auto& [kind, files] : found) files_passed_over_ += files.size();
   found.erase(FileKind::kOther);
   const bool has_pictures = found.count(FileKind::kPicture),

@@ -11,8 +11,10 @@ namespace midge::host {
 // What --input names, as samples, each of which starts from a reset. Files are read on demand.
 class Samples {
  public:
-  // With `each_step_alone`, the steps of a single file are samples too.
-  Samples(const ModelFacts& model, const InputOptions& options, bool each_step_alone);
+  // With `each_step_alone`, the steps of a single file are samples too. `other_files` are
+  // the command's lists and outputs, which are no samples even if they lie in the folder.
+  Samples(const ModelFacts& model, const InputOptions& options, bool each_step_alone,
+          const std::vector<std::string>& other_files = {});
 
   size_t size() const { return splits_steps_ ? whole_.steps : std::max<size_t>(files_.size(), 1); }
   Feed Load(size_t index);
@@ -32,7 +34,7 @@ class Samples {
   std::vector<std::string> NoteLines() const;
 
  private:
-  void ListFolder();
+  void ListFolder(const std::vector<std::string>& other_files);
 
   InputReader reader_;
   std::string all_paths_;

@@ -33,6 +33,16 @@ void RoundInto(Range range, std::vector<double>& values) {
   for (double& value : values) value = std::clamp(std::round(value), range.low, range.high);
 }
 
+// A value within a step of the range is only rounded.
+void NoteClipping(const std::vector<double>& values, Range range, double step,
+                  const Request& request) {
+  const auto is_beyond = [&](double value) {
+    return value < range.low - step || value > range.high + step;
+  };
+  if (std::none_of(values.begin(), values.end(), is_beyond)) return;
+  request.Note("clipped values that lie beyond the input's range, " + RangeText(range));
+}
+
 // The values as the integers that the tensor stores.
 std::string LevelBytes(const std::vector<double>& levels, const Request& request) {
   const Dtype dtype = request.input.dtype;
@@ -165,7 +175,9 @@ std::string ScaledBytes(std::vector<double> values, Unit unit, const Request& re
     request.Note("divided by " + options.deviation);
   }
   if (unit != Unit::kReal && IsIntegral(request.input.dtype) && !IsQuantized(request.input)) {
-    RoundInto(RangeOf(request.input.dtype), values);
+    const Range range = RangeOf(request.input.dtype);
+    NoteClipping(values, range, 1, request);
+    RoundInto(range, values);
   }
   return TensorBytes(values, request);
 }
@@ -175,18 +187,11 @@ std::string TensorBytes(const std::vector<double>& reals, const Request& request
   if (IsQuantized(input)) {
     request.Note(fmt::format("quantised to {} with scale {:.7g} and zero point {}",
                              input.dtype.Name(), input.scale, input.zero_point));
-    const Range range = RealRange(input);
-    if (std::any_of(reals.begin(), reals.end(), [&](double real) {
-          return real < range.low - input.scale || real > range.high + input.scale;
-        })) {
-      request.Note("clipped values that lie beyond the input's range, " + RangeText(range));
-    }
+    NoteClipping(reals, RealRange(input), input.scale, request);
   } else if (IsIntegral(input.dtype)) {
     return LevelBytes(reals, request);
   }
-  Array array = {{Dtype::kFloat, sizeof(double)}, {reals.size()}, {}};
-  array.data.assign(reinterpret_cast<const char*>(reals.data()), reals.size() * sizeof(double));
-  return ConvertElements(std::move(array), input, request.file, request.Label());
+  return ConvertElements(ArrayOf(reals), input, request.file, request.Label());
 }
 
 std::optional<std::vector<double>> ParseRealList(const std::string& text) {

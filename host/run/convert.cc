@@ -95,6 +95,12 @@ bool AllFinite(const std::vector<double>& values) {
   return std::all_of(values.begin(), values.end(), [](double x) { return std::isfinite(x); });
 }
 
+Array ArrayOf(const std::vector<double>& values) {
+  return {{Dtype::kFloat, sizeof(double)},
+          {values.size()},
+          {reinterpret_cast<const char*>(values.data()), values.size() * sizeof(double)}};
+}
+
 std::string ConvertElements(Array array, const PortFacts& input, std::string_view file,
                             std::string_view label) {
   const size_t count = ElementCount(array.shape);

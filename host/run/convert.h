@@ -25,6 +25,9 @@ std::vector<double> RealValues(std::string_view bytes, const PortFacts& port);
 
 bool AllFinite(const std::vector<double>& values);
 
+// As a flat array of float64.
+Array ArrayOf(const std::vector<double>& values);
+
 // The array's elements in the input's type. Floats of any width suit a float input, and a quantised
 // one, for which they are real values; int64, NumPy's default, suits an int32 input if it fits.
 // Errors name the array as `file` and the input as `label`.

@@ -4,10 +4,10 @@
 
 #include <cctype>
 
+#include "analysis/stored_nodes.h"
 #include "run/device_program.h"
 #include "run/on_host.h"
 #include "support/text.h"
-#include "target/firmware/sample_input.h"
 
 namespace midge::host {
 namespace {
@@ -29,8 +29,7 @@ std::string StepName(const ModelFacts& facts, const StepFacts& step) {
   std::string name = step.kernel;
   if (step.node != StepFacts::kNoNode) {
     const NodeFacts& node = facts.nodes[step.node];
-    const std::string subgraph = node.subgraph == 0 ? "" : fmt::format("{}.", node.subgraph);
-    name = fmt::format("node {}{} {} {}", subgraph, node.index, node.name, step.kernel);
+    name = fmt::format("node {} {} {}", NodeNumber(node), node.name, step.kernel);
   }
   for (char& character : name) {
     const bool plain = std::isalnum(static_cast<unsigned char>(character)) != 0 ||
@@ -40,20 +39,10 @@ std::string StepName(const ModelFacts& facts, const StepFacts& step) {
   return name;
 }
 
-std::string SampleInputs(PreparedModel& model) {
-  std::string bytes;
-  for (size_t k = 0; k < model.facts().inputs.size(); ++k) {
-    const midge_tensor input = midge_input(model.interpreter(), k);
-    FillWithSample(input);
-    bytes.append(static_cast<const char*>(input.data), input.bytes);
-  }
-  return bytes;
-}
-
 std::string DataSource(const PreparedModel& model, std::string_view inputs) {
   PreparedModel reference(model.name(), model.file(),
                           {Isa::kPortable, 0, model.options().max_loop_turns});
-  const Feed feed = {1, false, inputs.empty() ? SampleInputs(reference) : std::string(inputs)};
+  const Feed feed = inputs.empty() ? MadeUpFeed(reference) : Feed{1, false, std::string(inputs)};
   std::string names;
   for (const StepFacts& step : model.facts().steps) {
     names += fmt::format("\n    \"{}\",", StepName(model.facts(), step));

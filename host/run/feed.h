@@ -1,4 +1,4 @@
-// Between files and the bytes of a model's inputs and outputs.
+// The bytes of a model's inputs and outputs, over a sequence of invokes.
 #pragma once
 
 #include <string>
@@ -14,9 +14,6 @@ struct Feed {
   bool is_sequence = false;  // The files had an extra leading axis, so the outputs get one.
   std::string bytes;         // For each step, each input in turn.
 };
-
-// Takes one file per input, with no options. See inputs/reader.h for more.
-Feed ReadFeed(const ModelFacts& model, const std::vector<std::string>& paths);
 
 void RequireRoomForOutputs(const ModelFacts& model, size_t steps);
 

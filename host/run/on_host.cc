@@ -70,6 +70,18 @@ std::string RunOnHost(PreparedModel& model, const Feed& feed) {
   return outputs;
 }
 
+Feed MadeUpFeed(PreparedModel& model) {
+  Feed feed;
+  for (size_t k = 0; k < model.facts().inputs.size(); ++k) {
+    midge_tensor input = midge_input(model.interpreter(), k);
+    std::string bytes(input.bytes, '\0');
+    input.data = bytes.data();
+    FillWithSample(input);
+    feed.bytes += bytes;
+  }
+  return feed;
+}
+
 Benchmark BenchOnHost(PreparedModel& model, std::string_view inputs) {
   constexpr int kMaxInvokes = 100;
   constexpr std::chrono::milliseconds kTimeAllowed(200);

@@ -11,6 +11,9 @@ namespace midge::host {
 // Returns, for each step, each output in turn.
 std::string RunOnHost(PreparedModel& model, const Feed& feed);
 
+// One step of the values that a benchmark makes up.
+Feed MadeUpFeed(PreparedModel& model);
+
 // `inputs` holds one step, or is empty for a made-up one.
 Benchmark BenchOnHost(PreparedModel& model, std::string_view inputs);
 

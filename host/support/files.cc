@@ -13,6 +13,7 @@
 #include <memory>
 
 #include "support/failure.h"
+#include "support/text.h"
 
 namespace midge::host {
 namespace {
@@ -44,7 +45,9 @@ void MakeParentFolder(const std::string& path, std::vector<std::string>& made) {
     folder /= part;
     std::error_code error;
     if (fs::create_directory(folder, error)) made.push_back(folder);
-    if (error) Fail("cannot make the folder {}: {}.", folder.string(), error.message());
+    if (error)
+      Fail("cannot make the folder {}: {}. Choose another place.", folder.string(),
+           error.message());
   }
 }
 
@@ -108,7 +111,7 @@ class Drafts {
 
 std::string ReadFile(const std::string& path) {
   const auto refuse_size = [&] {
-    Fail("{} is larger than the limit of {} bytes.", path, kMaxBytes);
+    Fail("{} is larger than the limit of {} bytes.", path, Grouped(kMaxBytes));
   };
   const File file(std::fopen(path.c_str(), "rb"));
   if (!file) Fail("cannot read {}: {}.", path, std::strerror(errno));
@@ -125,7 +128,10 @@ std::string ReadFile(const std::string& path) {
     if (content.size() + count > kMaxBytes) refuse_size();
     content.append(block, count);
   }
-  if (std::ferror(file.get())) Fail("cannot read {}: {}.", path, std::strerror(errno));
+  if (std::ferror(file.get())) {
+    Fail("cannot read {}: {}.{}", path, std::strerror(errno),
+         errno == EISDIR ? " Name one file." : "");
+  }
   return content;
 }
 

@@ -1,5 +1,9 @@
 #include "support/output_files.h"
 
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstring>
 #include <filesystem>
 
 #include "support/failure.h"
@@ -30,6 +34,27 @@ void RequireNotAnInput(const std::string& path, const std::vector<std::string>& 
   }
 }
 
+// Finds before the work what would otherwise fail after it.
+void RequireRoomFor(const std::string& path) {
+  std::error_code error;
+  if (!fs::path(path).has_filename() ||
+      (fs::exists(path, error) && !fs::is_regular_file(path, error))) {
+    Fail("cannot write {}: that is a folder or a device, not a regular file. Choose another name.",
+         path);
+  }
+  if (fs::is_symlink(path, error)) return;
+  fs::path folder = fs::path(path).parent_path();
+  while (folder.has_relative_path() && !fs::exists(folder, error)) folder = folder.parent_path();
+  if (folder.empty()) folder = ".";
+  if (!fs::is_directory(folder, error)) {
+    Fail("cannot make the folder {}: a file has that name. Choose another place.", folder.string());
+  }
+  if (access(folder.c_str(), W_OK) != 0) {
+    Fail("cannot write in the folder {}: {}. Choose another place.", folder.string(),
+         std::strerror(errno));
+  }
+}
+
 // Nothing is lost by replacing an empty file, such as mktemp leaves, or one that would not change.
 void RequireOwnOrAbsent(const std::string& path, std::string_view new_content) {
   std::error_code error;
@@ -49,6 +74,7 @@ std::string WithMark(std::string binary) {
 
 void OutputFiles::RequireReplaceable(const std::string& path) const {
   RequireNotAnInput(path, inputs);
+  RequireRoomFor(path);
   if (!force) RequireOwnOrAbsent(path, "");
 }
 

@@ -67,6 +67,15 @@ std::string Printable(std::string_view text) {
   return shown;
 }
 
+std::string PrintableLines(std::string_view text) {
+  std::string shown;
+  for (size_t end; (end = text.find_first_of("\n\t")) != std::string_view::npos;) {
+    shown += Printable(text.substr(0, end)) + text[end];
+    text.remove_prefix(end + 1);
+  }
+  return shown + Printable(text);
+}
+
 std::string Shortened(std::string_view text, size_t most) {
   if (text.size() <= most) return std::string(text);
   while (most > 0 && (text[most] & 0xc0) == 0x80) --most;

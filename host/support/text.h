@@ -16,6 +16,9 @@ bool EndsWith(std::string_view text, std::string_view suffix);
 // Escapes control characters and stray bytes, so that text from a file cannot steer a terminal.
 std::string Printable(std::string_view text);
 
+// The same for a message, whose line ends and tabs stay.
+std::string PrintableLines(std::string_view text);
+
 // At most `most` bytes of it, not ending inside a character, and then "..." if there was more.
 std::string Shortened(std::string_view text, size_t most);
 

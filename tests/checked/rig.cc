@@ -10,6 +10,7 @@
 
 #include "compiler/emit_checks.h"
 #include "compiler/stack_need.h"
+#include "inputs/reader.h"
 #include "midge/checked.h"
 #include "run/device_run.h"
 #include "run/on_host.h"

@@ -150,3 +150,15 @@ def test_check_warns_of_an_array_with_no_alignment(midge):
 
     assert alignment(SOURCES["xxd"]) == alignment(b"alignas(2) " + SOURCES["xxd"]) == "warning"
     assert alignment(SOURCES["tflm"]) == alignment(SOURCES["arduino"]) == "passed"
+
+
+@pytest.mark.parametrize("cast", ["static_cast<std::uint8_t>({})", "std::byte{{{}}}"])
+def test_reads_cpp_casts(midge, cast):
+    source = f"const auto model[] = {{{listed(spell=cast.format)}}};"
+    assert midge.json("check", midge.write("m.h", source.encode()))["model_bytes"] == len(MODEL)
+
+
+def test_names_an_array_that_breaks_off_before_its_identifier(midge):
+    source = b"const uint32_t words[] = {0x1c, 0x334c4654};"
+    message = midge.refusal("check", midge.write("m.h", source))
+    assert "array words" in message and "0x334c4654" in message

@@ -1,5 +1,8 @@
 """Usage, bad models, and what the commands write."""
 
+import gzip
+import json
+
 import numpy as np
 import pytest
 
@@ -32,12 +35,66 @@ COMMANDS = [
         ["bench", "m.tflite", "--save-firmware", "f.elf"],
         ["bench", "m.tflite", "--cflags=-O2"],
         ["plan", "m.tflite", "n.tflite"],
+        ["check", ""],
+        ["bench", "m.tflite", "--resize", "crop"],
+        ["compare", "m.tflite", "n.tflite", "--preprocess", "f.tflite"],
+        ["check", "m.tflite", "--budget", "b.json", "--update", "--checked"],
     ],
     ids=" ".join,
 )
 def test_wrong_usage(midge, arguments):
     run = midge(*arguments, status=2)
     assert run.stdout == "" and "--help" in run.stderr
+
+
+def test_wrong_usage_names_the_remedy(midge):
+    assert "The commands are arduino, bench, check" in midge("chek", "m.tflite", status=2).stderr
+    swallowed = midge("run", "--input", "a.npy", "m.tflite", "-o", "out", status=2)
+    assert "before --input" in swallowed.stderr
+    assert "--input" not in midge("run", "-o", "out", status=2).stderr
+
+
+@pytest.mark.parametrize(
+    "command",
+    [["check"], ["inspect"], ["embed", "-o", "out"], ["run", "-o", "out"], ["stack"]],
+    ids=" ".join,
+)
+def test_a_refusal_is_one_json_object(midge, command):
+    run = midge(*command, midge.write("bad", b"\0" * 64), "--json", status=1)
+    assert json.loads(run.stdout) == {"format_version": 1, "error": run.stderr[len("midge: ") : -1]}
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "remedy"),
+    [
+        ("m.keras", b"PK\3\4" + bytes(30), "a Keras model, not a .tflite model. Make one"),
+        ("m.hdf5", b"\x89HDF\r\n\x1a\n", "midge convert"),
+        ("m.onnx", b"\x08\x07\x12\x07pytorch", "ONNX"),
+        ("m.tflite", b"version https://git-lfs.github.com/spec/v1\n", "git lfs pull"),
+        ("m.tflite", b"\n\n<!DOCTYPE html>", "raw file"),
+        ("m.tflite", gzip.compress(b"model", mtime=0), "Unpack"),
+    ],
+    ids=["keras", "hdf5", "onnx", "lfs", "page", "gzip"],
+)
+def test_says_what_a_file_is_instead(midge, name, content, remedy):
+    assert remedy in midge.refusal("check", midge.write(name, content))
+
+
+def test_a_model_is_known_by_its_content_and_a_saved_model_by_its_folder(midge):
+    midge("check", midge.write("misnamed.h5", two_dense_layers()))
+    midge.write("saved_model.pb", b"")
+    assert "a SavedModel" in midge.refusal("check", ".")
+
+
+def test_a_path_stays_text_in_a_message(midge):
+    assert "cannot read a\\x1b[2J:" in midge.refusal("check", "a\x1b[2J")
+
+
+@pytest.mark.parametrize("page", ["folder", "new/", "file/page.html"])
+def test_refuses_a_place_to_write_before_any_work(midge, page):
+    (midge.folder / "folder").mkdir()
+    midge.write("file", b"precious")
+    assert "Choose another" in midge.refusal("report", "absent.tflite", "-o", page)
 
 
 def test_help_and_version(midge):

@@ -59,6 +59,7 @@ def test_lists_a_model_that_does_not_run(midge):
     run = midge("inspect", path, status=1)
     assert "1 My\\x1bOp" in run.stdout and "\x1b" not in run.stdout + run.stderr
     listing = json.loads(midge("inspect", path, "--json", status=1).stdout)
+    assert "lacks operators" in listing["error"]
     assert listing["arena_bytes"] is None and listing["operator_counts"] == {"My\x1bOp": 1}
 
 

@@ -11,6 +11,7 @@
 #include <filesystem>
 
 #include "compiler/stack_need.h"
+#include "inputs/reader.h"
 #include "run/device_run.h"
 #include "run/on_host.h"
 #include "support/failure.h"

@@ -182,3 +182,23 @@ def test_a_terminal_gets_a_progress_bar(midge, run):
     os.close(screen)
     os.close(terminal)
     assert f"[{'.' * 30}] 0 of 3" in shown and f"[{'#' * 30}] 3 of 3" in shown
+
+
+def test_the_lists_and_outputs_in_a_folder_are_no_samples(midge, run):
+    (midge.folder / "set").mkdir()
+    for name, text in {"a.csv": "0,1,0", "b.csv": "0,0,1", "truth.csv": "1\n0"}.items():
+        midge.write(f"set/{name}", text.encode())
+    midge.write("set/labels.txt", "\n".join(NAMES).encode())
+    report = midge.json(*run, "set", "--labels", "set/labels.txt", "--truth", "set/truth.csv")
+    assert report["files"] == ["set/a.csv", "set/b.csv"]
+    assert (report["accuracy"]["right"], report["accuracy"]["scored"]) == (1, 2)
+
+    write_samples(midge, {"arrays/a.npy": 0})
+    for _ in range(2):
+        assert midge.json(*run, "arrays", "-o", "arrays/out")["files"] == ["arrays/a.npy"]
+
+
+def test_scores_line_up_in_any_script(midge, run):
+    sample = midge.write("a.npy", np.array([[0.3, 0.2, 0.1]], np.float32))
+    text = midge(*run, sample, "--labels", "cat,猫,é").stdout
+    assert text.splitlines() == ["cat  0.300", "猫   0.200", "é    0.100"]

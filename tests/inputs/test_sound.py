@@ -165,3 +165,17 @@ def test_the_corpus_pictures_give_their_classes(midge):
         *("--scale", "raw", "--labels", "no_person,person"),
     )
     assert (report["accuracy"]["right"], report["accuracy"]["scored"]) == (2, 2)
+
+
+def test_says_when_a_clip_is_cut_short(midge):
+    echo, whole = Echo(midge, (64,)), wav(CLIP)
+    of_unknown_length = whole[:4] + b"\xff" * 4 + whole[8:]
+    for content, is_cut in ((whole, False), (whole[:-40], True), (of_unknown_length, False)):
+        echo("a.wav", content, "--length", "fit")
+        assert ("cut short" in echo.notes) == is_cut
+
+
+def test_says_when_it_clips_samples_for_an_input_with_no_scale(midge):
+    echo = Echo(midge, (2,), "int8")
+    assert_array_equal(echo("a.wav", wav([0.5, -0.125]), "--scale=-512,512"), [127, -64])
+    assert "clipped" in echo.notes

@@ -124,3 +124,16 @@ def test_refuses_a_damaged_archive(midge):
     echo.assert_refuses("a.npz", whole[:-30], ["a.npz is cut short"])
     flipped = whole.replace(VALUES.tobytes(), (-VALUES).tobytes())
     echo.assert_refuses("a.npz", flipped, ["a.npz:x is damaged"])
+
+
+@pytest.mark.parametrize(
+    ("shape", "remedy"),
+    [
+        ((1, 3, 4, 5), "transpose it"),
+        ((7, 3, 4, 5), "transpose it"),
+        ((7, 60), "Reshape it"),
+        ((1, 4, 4, 3), "Resize it"),
+    ],
+)
+def test_the_remedy_for_a_shape_fits_the_fault(midge, shape, remedy):
+    Echo(midge, (1, 4, 5, 3)).assert_refuses("a.npy", np.zeros(shape, np.float32), [remedy])
