@@ -9,6 +9,7 @@ namespace midge {
 // Quarters of a cycle for each multiply-accumulate.
 enum class Pace : uint32_t {
   kHelium = 1,
+  kHeliumDepthwise = 2,
   kHeliumWide = 4,
   kDspPacked = 4,
   kDspByThrees = 5,
@@ -36,18 +37,20 @@ constexpr Pace WidePace(const Target& target, bool real) {
 // The kinds of work that a kernel does for each element.
 enum class Effort : uint8_t {
   kLookUp,
-  kBits,      // Signs and clamps.
-  kFold,      // One integer into a running result.
-  kInteger,   // Rescaling, and casts.
-  kProduct,   // One or two float multiplications.
-  kQuotient,  // Float divisions, roots and roundings.
-  kShare,     // A softmax of bytes.
-  kCurve,     // Float exponentials and the like.
+  kBits,       // Signs and clamps.
+  kFold,       // One integer into a running result.
+  kInteger,    // Rescaling, and casts.
+  kTunedPair,  // Two quantised inputs into one, by a tuned kernel.
+  kPair,       // The same by a portable one.
+  kProduct,    // One or two float multiplications.
+  kQuotient,   // Float divisions, roots and roundings.
+  kShare,      // A softmax of bytes.
+  kCurve,      // Float exponentials and the like.
 };
 
 constexpr uint32_t CyclesOf(const Target& target, Effort effort) {
-  constexpr uint16_t kWithDsp[] = {6, 10, 24, 64, 14, 64, 160, 110};
-  constexpr uint16_t kWithout[] = {8, 16, 32, 128, 180, 450, 800, 3000};
+  constexpr uint16_t kWithDsp[] = {6, 10, 24, 64, 24, 96, 14, 64, 160, 110};
+  constexpr uint16_t kWithout[] = {8, 16, 32, 128, 80, 220, 180, 450, 800, 3000};
   const auto index = static_cast<uint32_t>(effort);
   return target.has_dsp() ? kWithDsp[index] : kWithout[index];
 }

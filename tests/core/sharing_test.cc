@@ -7,6 +7,7 @@
 #include <thread>
 
 #include "core/test_model.h"
+#include "midge/custom.hpp"
 #include "midge/midge.hpp"
 
 namespace midge {
@@ -31,6 +32,13 @@ std::vector<uint8_t> ThreeAdds() {
   const int32_t first = add(x, model.Tensor({1}, {1}));
   return model.Finish({x}, {add(add(first, model.Tensor({kCount}, {}, true)), x)});
 }
+
+// It declares no state, but has some.
+struct CountCalls {
+  static constexpr OperatorId kId = Named("CountCalls");
+  void Invoke(Input<float> /*x*/, Output<float> y) const { y[0] = static_cast<float>(++calls); }
+  static inline int calls = 0;
+};
 
 struct Listener : midge_monitor {
   explicit Listener(std::function<void(midge_event&)> function)
@@ -119,6 +127,24 @@ TEST_F(Sharing, RacingThreadsSetUpOnce) {
   EXPECT_EQ(heard, 9);
 }
 
+TEST_F(Sharing, AFailedSetUpDoesNotCountAsDone) {
+  ASSERT_TRUE(SetUpOnce().ok());
+  ASSERT_FALSE(interpreter.Setup(model.data(), model.size(), kOps, arena, 16).ok());
+  ASSERT_TRUE(SetUpOnce().ok());
+  EXPECT_TRUE(interpreter.Invoke().ok());
+}
+
+TEST_F(Sharing, ARunThatIsOverCannotGoOn) {
+  ASSERT_TRUE(SetUpPlainly().ok());
+  midge_run run = {};
+  ASSERT_EQ(interpreter.InvokeFor(run, 0).code, MIDGE_PAUSED);
+  midge_run copy = run;
+  ASSERT_TRUE(Finish(run).ok());
+  EXPECT_THAT(Sentence(interpreter.InvokeFor(copy, 0)), HasSubstr("a run that is over"));
+  *interpreter.handle() = {};
+  EXPECT_EQ(interpreter.Cancel(copy).code, MIDGE_MISUSE);
+}
+
 TEST_F(Sharing, APausedRunKeepsTheInterpreter) {
   ASSERT_TRUE(SetUpPlainly().ok());
   Feed(3);
@@ -158,6 +184,24 @@ TEST_F(Sharing, CancelSaysWhetherTheStateWasReached) {
     ASSERT_TRUE(interpreter.Invoke().ok());
     EXPECT_THAT(Output(), Each(9));
   }
+}
+
+TEST_F(Sharing, CancelAsksForAResetOnceACustomOperatorHasRun) {
+  TestModel built;
+  const int32_t x = built.Tensor({kCount});
+  const int32_t sum = built.Node(BuiltinCode::ADD, {x, x}, built.Tensor({kCount}));
+  const int32_t count = built.Node(BuiltinCode::CUSTOM, {sum}, built.Tensor({1}), 1, "CountCalls");
+  model = built.Finish({x}, {built.Node(BuiltinCode::ADD, {sum, count}, built.Tensor({kCount}))});
+  const Operator* const ops[] = {op::AddFloat32, OperatorOf<CountCalls>()};
+  ASSERT_TRUE(interpreter.Setup(model.data(), model.size(), ops, arena, sizeof arena).ok());
+  Feed(0);
+  midge_run run = {};
+  ASSERT_EQ(interpreter.InvokeFor(run, 0).code, MIDGE_PAUSED);
+  EXPECT_EQ(interpreter.Cancel(run).detail, 0);
+  for (const int before = CountCalls::calls; CountCalls::calls == before;) {
+    ASSERT_EQ(interpreter.InvokeFor(run, 0).code, MIDGE_PAUSED);
+  }
+  EXPECT_EQ(interpreter.Cancel(run).detail, 1);
 }
 
 TEST_F(Sharing, AMonitorHearsOfEachMomentOnce) {

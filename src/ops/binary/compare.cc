@@ -53,6 +53,7 @@ bool PrepareCompareQuantized(Node& node) {
     params.operation.zero_points[input] = static_cast<int16_t>(inputs[input].zero_point);
     params.operation.scales[input] = ScaleOfRatio(inputs[input].scale, 1, unit);
   }
+  operands.element_cycles = CyclesOf(node.target(), Effort::kPair);
   return operands.Emit(node, MIDGE_KERNEL(portable::CompareQuantized), params);
 }
 

@@ -6,8 +6,9 @@
 namespace midge {
 namespace {
 
-MIDGE_NOINLINE bool PrepareActivated(Node& node, NamedKernel kernel) {
+MIDGE_NOINLINE bool PrepareActivated(Node& node, NamedKernel kernel, uint32_t element_cycles = 0) {
   BinaryOperands operands(node);
+  operands.element_cycles = element_cycles;
   Range<float> range;
   MIDGE_TRY(operands.RequireOneType(node) && ActivationRange(node, 0, range));
   portable::Broadcasting<portable::FloatBinaryParams> params;
@@ -15,8 +16,9 @@ MIDGE_NOINLINE bool PrepareActivated(Node& node, NamedKernel kernel) {
   return operands.Emit(node, kernel, params);
 }
 
-MIDGE_NOINLINE bool PreparePlain(Node& node, NamedKernel kernel) {
+MIDGE_NOINLINE bool PreparePlain(Node& node, NamedKernel kernel, uint32_t element_cycles = 0) {
   BinaryOperands operands(node);
+  operands.element_cycles = element_cycles;
   return operands.RequireOneType(node) && operands.Emit(node, kernel);
 }
 
@@ -35,7 +37,8 @@ bool PrepareMulFloat32(Node& node) {
 }
 
 bool PrepareDivFloat32(Node& node) {
-  return PrepareActivated(node, MIDGE_KERNEL(portable::DivFloat32));
+  return PrepareActivated(node, MIDGE_KERNEL(portable::DivFloat32),
+                          CyclesOf(node.target(), Effort::kQuotient));
 }
 
 bool PrepareMaximumFloat32(Node& node) {
@@ -55,15 +58,18 @@ bool PreparePreluFloat32(Node& node) {
 }
 
 bool PrepareFloorDivFloat32(Node& node) {
-  return PreparePlain(node, MIDGE_KERNEL(portable::FloorDivFloat32));
+  return PreparePlain(node, MIDGE_KERNEL(portable::FloorDivFloat32),
+                      CyclesOf(node.target(), Effort::kQuotient));
 }
 
 bool PrepareFloorModFloat32(Node& node) {
-  return PreparePlain(node, MIDGE_KERNEL(portable::FloorModFloat32));
+  return PreparePlain(node, MIDGE_KERNEL(portable::FloorModFloat32),
+                      CyclesOf(node.target(), Effort::kQuotient));
 }
 
 bool PreparePowFloat32(Node& node) {
-  return PreparePlain(node, MIDGE_KERNEL(portable::PowFloat32));
+  return PreparePlain(node, MIDGE_KERNEL(portable::PowFloat32),
+                      CyclesOf(node.target(), Effort::kCurve));
 }
 
 }  // namespace midge

@@ -3,6 +3,7 @@
 
 #include "kernels/portable/broadcast.h"
 #include "ops/node.h"
+#include "ops/pace.h"
 
 namespace midge {
 
@@ -39,8 +40,9 @@ struct BinaryOperands {
                                  portable::Walk& walk) const {
     if (output.count == 0) return true;
     PlanWalk(inputs, 2, output, walk);
-    node.SetRange(walk.axis_count != 0 ? portable::RowCount(walk)
-                                       : (walk.length - 1) / walk.block() + 1);
+    const uint32_t units =
+        walk.axis_count != 0 ? portable::RowCount(walk) : (walk.length - 1) / walk.block() + 1;
+    node.SetRange(units, output.count / units * element_cycles);
     const auto bytes = static_cast<uint16_t>(reinterpret_cast<const uint8_t*>(&walk) -
                                              static_cast<const uint8_t*>(params) + UsedBytes(walk));
     const Ref operands[] = {inputs[0], inputs[1], output};
@@ -49,6 +51,7 @@ struct BinaryOperands {
 
   Tensor inputs[2];
   Tensor output;
+  uint32_t element_cycles = 0;  // With none given, the step's are guessed from its bytes.
 
  private:
   bool EmitWithWalk(Node& node, NamedKernel kernel, const void* params, portable::Walk& walk);

@@ -98,12 +98,13 @@ struct Recipe {
 };
 
 // Apart from its caller, so that the params are not on the stack while the output is shaped.
-MIDGE_NOINLINE bool EmitQuantized(Node& node, const BinaryOperands& operands,
-                                  const Recipe& recipe) {
+MIDGE_NOINLINE bool EmitQuantized(Node& node, BinaryOperands& operands, const Recipe& recipe) {
   portable::Broadcasting<Params> params;
   MIDGE_TRY(FillParams(node, operands, params.operation));
   recipe.rule(operands, params.operation);
   const bool fits = recipe.tuned.function != nullptr && dsp::CanCombine(params.operation);
+  operands.element_cycles =
+      fits ? CyclesOf(node.target(), Effort::kTunedPair) : CyclesOf(node.target(), Effort::kPair);
   return operands.EmitProduced(node, fits ? recipe.tuned : recipe.twin, &params, params.walk);
 }
 
@@ -128,7 +129,7 @@ MIDGE_INLINE NamedKernel IfDspExtras(const Node& node, NamedKernel kernel) {
 
 bool PrepareAddInt8(Node& node) {
   const NamedKernel own = ReplacementFor<portable::AddInt8>(node);
-  if (own.function != nullptr) return PrepareQuantized(node, AddScales, own);
+  if (own.function != nullptr) return PrepareQuantized(node, AddScales, own, own);
   return PrepareQuantized(node, AddScales, MIDGE_KERNEL(portable::AddInt8),
                           IfDsp(node, MIDGE_KERNEL(dsp::AddInt8)));
 }
@@ -139,7 +140,7 @@ bool PrepareAddUint8(Node& node) {
 
 bool PrepareAddInt16(Node& node) {
   const NamedKernel own = ReplacementFor<portable::AddInt16>(node);
-  if (own.function != nullptr) return PrepareQuantized(node, AddScales, own);
+  if (own.function != nullptr) return PrepareQuantized(node, AddScales, own, own);
   return PrepareQuantized(node, AddScales, MIDGE_KERNEL(portable::AddInt16),
                           IfDspExtras(node, MIDGE_KERNEL(dsp::AddInt16)));
 }
@@ -160,7 +161,7 @@ bool PrepareSubInt16(Node& node) {
 
 bool PrepareMulInt8(Node& node) {
   const NamedKernel own = ReplacementFor<portable::MulInt8>(node);
-  if (own.function != nullptr) return PrepareQuantized(node, MulScales, own);
+  if (own.function != nullptr) return PrepareQuantized(node, MulScales, own, own);
   return PrepareQuantized(node, MulScales, MIDGE_KERNEL(portable::MulInt8),
                           IfDsp(node, MIDGE_KERNEL(dsp::MulInt8)));
 }

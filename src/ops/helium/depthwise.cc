@@ -89,7 +89,7 @@ MIDGE_NOINLINE Packing OfferByLanes(Node& node, const IntegerDepthwise& layer) {
   const Ref table = NewDepthwiseBlocks(node, blocks, weights, {layer.scales, false});
   AllowDepthwiseOverlap(node, layer, shape, blocks.units);
   node.SetRange(layer.output.count / blocks.units,
-                CyclesOf(blocks.units, blocks.depth, Pace::kHelium));
+                CyclesOf(blocks.units, blocks.depth, Pace::kHeliumDepthwise));
   node.CountMacs(uint64_t{layer.output.count} * blocks.depth);
   const bool rectified = levels.min >= levels.output_zero_point;
   return PackingOf(node.Emit(rectified ? MIDGE_KERNEL(helium::DepthwiseRectifiedInt8)

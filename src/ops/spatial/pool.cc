@@ -4,6 +4,7 @@
 #include "kernels/dsp/pool.h"
 #include "ops/isa_rules.h"
 #include "ops/matrix/window.h"
+#include "ops/pace.h"
 #include "ops/quantization.h"
 #include "ops/spatial/same_levels.h"
 
@@ -22,7 +23,12 @@ bool CheckPool(Node& node, const Tensor& input, Tensor& output, Window& window) 
   const uint32_t pixel_bytes = channels * input.element_bytes();
   node.AllowOverlap(output, input,
                     WindowLead(window, input.dim(0), pixel_bytes, pixel_bytes) + pixel_bytes);
-  node.SetRange(output.count / channels);
+  // The tuned kernels are fast enough for the guess from the operands' sizes.
+  const auto taps = static_cast<uint32_t>(Min(window.y.taps, window.y.input) *
+                                          Min(window.x.taps, window.x.input));
+  const Effort effort = input.type == Type::kFloat32 ? Effort::kInteger : Effort::kBits;
+  node.SetRange(output.count / channels,
+                node.target().has_dsp() ? 0 : channels * taps * CyclesOf(node.target(), effort));
   return true;
 }
 
