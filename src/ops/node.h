@@ -188,8 +188,8 @@ class Node {
   // Makes the next step a ranged one, of this many units. Other steps have the range [0, 1).
   // Budgets go by the cycles of a unit; with none given, they are guessed from the operands' sizes.
   void SetRange(uint32_t units, uint32_t unit_cycles = 0);
-  // After SetRange, for a kernel that takes 1 to 8 units at a time. Any range must still be right.
-  void SetGrain(uint32_t units);
+  // For a kernel that is fastest with a multiple of `grain` units, 1 to 8. Any range must be right.
+  void SetRange(uint32_t units, uint32_t unit_cycles, uint32_t grain);
   // The next step calls the application's own code, so a cancel after it asks for a reset.
   void SetRunsUserCode();
   // Makes the next step run on each reset, after the state is zeroed, instead of on each invoke. It

@@ -18,7 +18,7 @@ enum class Pace : uint32_t {
   kDspDepthwise = 20,
   kScalarPanels = 12,
   kScalar = 18,
-  kScalarDepthwise = 28,
+  kScalarDepthwise = 22,
   kPortable = 48,
   kSoftFloat = 480,
 };

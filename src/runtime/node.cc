@@ -201,13 +201,12 @@ bool Node::EmitStep(NamedKernel kernel, const void* params, const Ref* operands,
                   : lowering.Emit(kernel, params, operands, size);
 }
 
-void Node::SetRange(uint32_t units, uint32_t unit_cycles) {
-  scope_.lowering().units = units;
-  scope_.lowering().pacing = {unit_cycles & Pacing::kMaxUnitCycles, 0, 0};
-}
+void Node::SetRange(uint32_t units, uint32_t unit_cycles) { SetRange(units, unit_cycles, 1); }
 
-void Node::SetGrain(uint32_t units) {
-  scope_.lowering().pacing.extra_grain = (units - 1) % Pacing::kMaxGrain;
+MIDGE_NOINLINE void Node::SetRange(uint32_t units, uint32_t unit_cycles, uint32_t grain) {
+  scope_.lowering().units = units;
+  scope_.lowering().pacing = {unit_cycles & Pacing::kMaxUnitCycles, (grain - 1) % Pacing::kMaxGrain,
+                              0};
 }
 
 void Node::SetRunsUserCode() { scope_.lowering().pacing.runs_user_code = 1; }

@@ -70,9 +70,10 @@ MIDGE_INLINE Packing EmitPairs(Node& node, NamedKernel kernel, Product& product,
                                UnitScales scales) {
   const BlockParams params = BlockParamsOf(product, scales.wide_sums ? 2 : 1);
   product.weights.bias = NewProductBlocks(node, params, product.weights, scales);
-  node.SetRange(product.rows(), CyclesOf(params.units, params.depth,
-                                         scales.wide_sums ? Pace::kHeliumWide : Pace::kHelium));
-  node.SetGrain(2);
+  node.SetRange(
+      product.rows(),
+      CyclesOf(params.units, params.depth, scales.wide_sums ? Pace::kHeliumWide : Pace::kHelium),
+      2);
   return Emit(node, kernel, product, 2, Ref::kAbsent);
 }
 

@@ -52,7 +52,8 @@ MIDGE_NOINLINE void SetRangeByThrees(Node& node, uint32_t pixels, uint32_t tripl
   const uint32_t cycles = triples != 0
                               ? CyclesOf(3 * parted.units, parted.depth, Pace::kDspByThrees)
                               : CyclesOf(parted.units, parted.depth, Pace::kDsp);
-  node.SetRange((pixels - 2 * triples) * parts, cycles / parts);
+  // A bundle that is split costs more, and in twos fewer are.
+  node.SetRange((pixels - 2 * triples) * parts, cycles / parts, 2);
 }
 
 MIDGE_INLINE bool SuitsPointwise(const Node& node, const Int8Layer& layer,

@@ -173,8 +173,7 @@ Packing PackConv(Node& node, const Int8Layer& layer, const ConvInt8Params& param
       WindowLead(shape.window, layer.input.dim(0), shape.input_channels, shape.output_channels));
   const dsp::PackedConvParams packed = {params, pairs.ChooseRounding(), {}};
   node.SetRange(layer.output.count / shape.output_channels,
-                CyclesOf(shape.output_channels, filter.depth(), Pace::kDspPacked));
-  node.SetGrain(2);
+                CyclesOf(shape.output_channels, filter.depth(), Pace::kDspPacked), 2);
   return PackingOf(node.Emit(MIDGE_KERNEL(dsp::PackedConvInt8), packed, layer.input, layer.output,
                              pairs.NewTable(node, packed.rounding), scratch));
 }
@@ -191,8 +190,7 @@ Packing PackDense(Node& node, const Int8Layer& layer, const DenseInt8Params& par
   node.AllowOverlap(layer.output, layer.input, RowsLead(params.shape, rows));
   const dsp::PackedPointwiseParams packed = {
       params.shape, params.levels, pairs.ChooseRounding(), {}};
-  node.SetRange(rows, CyclesOf(params.shape.units, params.shape.depth, Pace::kDspPacked));
-  node.SetGrain(2);
+  node.SetRange(rows, CyclesOf(params.shape.units, params.shape.depth, Pace::kDspPacked), 2);
   return PackingOf(node.Emit(MIDGE_KERNEL(dsp::PackedPointwiseInt8), packed, layer.input,
                              layer.output, pairs.NewTable(node, packed.rounding), scratch));
 }

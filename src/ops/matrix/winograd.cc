@@ -107,8 +107,7 @@ Packing PackWinograd(Node& node, const Int8Layer& layer, const ConvInt8Params& p
       WindowLead(shape.window, batches, channels, units) + tiled.output_width * units);
   constexpr uint32_t kProductsPerTile = 16;
   node.SetRange(batches * static_cast<uint32_t>(tiles.y.output * tiles.x.output),
-                CyclesOf(units, kProductsPerTile * channels, Pace::kDsp));
-  node.SetGrain(2);
+                CyclesOf(units, kProductsPerTile * channels, Pace::kDsp), 2);
   const Ref transformed = NewTransformedFilter(node, filter, channels);
   return PackingOf(node.Emit(MIDGE_KERNEL(dsp::WinogradConvInt8), tiled, layer.input, layer.output,
                              transformed, node.Scratch(dsp::WinogradScratchBytes(channels))));

@@ -71,9 +71,12 @@ bool CheckReduce(Node& node, const Tensor& input, Tensor& output, portable::Redu
   return node.Produce(output, shape);
 }
 
-void SetRangeOfOutputs(Node& node, const portable::ReduceParams& params, Effort effort) {
-  node.SetRange(params.kept.Count(), params.reduced.Count() * CyclesOf(node.target(), effort) +
-                                         CyclesOf(node.target(), Effort::kInteger));
+void SetRangeOfOutputs(Node& node, const portable::ReduceParams& params, Effort effort,
+                       uint32_t grain = 1) {
+  node.SetRange(params.kept.Count(),
+                params.reduced.Count() * CyclesOf(node.target(), effort) +
+                    CyclesOf(node.target(), Effort::kInteger),
+                grain);
 }
 
 bool PrepareReduce(Node& node, NamedKernel kernel) {
@@ -117,8 +120,7 @@ bool PrepareQuantizedSum(Node& node, NamedKernel kernel, NamedKernel by_words) {
   params.max = static_cast<int16_t>(range.max);
   const bool tuned =
       HasDspExtras(node) && input.type == Type::kInt8 && dsp::SumsByWords(params.reduce);
-  SetRangeOfOutputs(node, params.reduce, tuned ? Effort::kLookUp : Effort::kFold);
-  if (tuned) node.SetGrain(4);
+  SetRangeOfOutputs(node, params.reduce, tuned ? Effort::kLookUp : Effort::kFold, tuned ? 4 : 1);
   return node.Emit(tuned ? by_words : kernel, params, input, output);
 }
 

@@ -155,19 +155,24 @@ MIDGE_INLINE Packing Emit(Node& node, NamedKernel kernel, const Convolution& lay
                              node.Scratch(scratch_bytes)));
 }
 
-MIDGE_INLINE Packing EmitPanels(Node& node, const Convolution& layer, const KnownFilter& known,
-                                Ref filter) {
+// Apart from its caller, so that the params are not on the stack while the tables are filled.
+MIDGE_NOINLINE Packing EmitPanelStep(Node& node, const Convolution& layer, const Ref (&tables)[3]) {
   const ConvShape& shape = layer.params.shape;
   const uint32_t units = shape.output_channels;
+  const uint32_t depth = DepthOf(shape);
+  const Ref scratch = node.Scratch(ConvScratchBytes(depth, RowBytes(shape)));
   const PanelConvParams params = {layer.params, layer.output.count / units};
   node.SetRange(PanelCount(params.pixels) * units,
-                CyclesOf(kPanelPixels, known.depth, Pace::kScalarPanels));
-  node.SetGrain(2);
-  const Ref bias = NewFoldedBias(node, known, layer.params);
-  const Ref factors = NewFactors(node, layer.scales, units);
+                CyclesOf(kPanelPixels, depth, Pace::kScalarPanels), 2);
   return PackingOf(node.Emit(MIDGE_KERNEL(scalar::ConvInt8), params, layer.input, layer.output,
-                             filter, bias, factors,
-                             node.Scratch(ConvScratchBytes(known.depth, RowBytes(shape)))));
+                             tables[0], tables[1], tables[2], scratch));
+}
+
+MIDGE_INLINE Packing EmitPanels(Node& node, const Convolution& layer, const KnownFilter& known,
+                                Ref filter) {
+  return EmitPanelStep(node, layer,
+                       {filter, NewFoldedBias(node, known, layer.params),
+                        NewFactors(node, layer.scales, layer.params.shape.output_channels)});
 }
 
 // A dense layer of several rows is a convolution over one row of pixels.

@@ -13,7 +13,7 @@ MIDGE_NOINLINE float BetaOf(const Node& node) {
   return node.code() == BuiltinCode::SOFTMAX ? node.Option<float>(0) : 1;
 }
 
-bool ProduceRows(Node& node, UnaryOperands& operands, uint32_t& depth) {
+MIDGE_INLINE bool ProduceRows(Node& node, UnaryOperands& operands, uint32_t& depth) {
   MIDGE_TRY(node.RequireRank(operands.input, 1, kMaxRank) && operands.Produce(node));
   depth = operands.input.last_dim();
   return true;

@@ -41,8 +41,8 @@ bool EmitKernel(Node& node, ContractionDraft& draft, const Choice& choice) {
   constexpr uint32_t kChannelsAtOnce = 4;
   const bool by_channel = params.pixels == 1;
   node.SetRange(by_channel ? params.channels : params.pixels,
-                CyclesOf(by_channel ? 1 : params.channels, params.filter_row, pace));
-  node.SetGrain(by_channel ? kChannelsAtOnce : params.tile);
+                CyclesOf(by_channel ? 1 : params.channels, params.filter_row, pace),
+                by_channel ? kChannelsAtOnce : params.tile);
   const Ref operands[] = {layer.input,    layer.output,  layer.filter,   layer.bias,
                           draft.geometry, choice.scales, choice.scratch, choice.input_scales};
   const uint16_t count = choice.input_scales != Ref::kAbsent ? contraction_operand::kInputScales + 1
