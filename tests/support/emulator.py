@@ -120,7 +120,7 @@ def run_program(
     Timers count instructions, so every run is interrupted at the same places, however busy the
     host is. Without `has_timers` the emulator is a little faster.
     """
-    clock = ["-icount", "shift=3,sleep=off"] if has_timers else []
+    clock = ["-icount", "shift=1,sleep=off"] if has_timers else []
     return _rig("emulate", firmware.target, firmware.elf, folder, timeout_seconds, *clock)
 
 

@@ -24,12 +24,10 @@ MIDGE_CRASH_HANDLER(HardFault_Handler)
 namespace zoo {
 namespace {
 
-constexpr uint32_t kLogEntries = 64;
-
 // The emulator's RAM starts as zeros.
 MIDGE_NO_INIT uint32_t next_exhibit;
 MIDGE_NO_INIT midge_bisection bisection;
-MIDGE_NO_INIT uint32_t log_memory[MIDGE_LOG_WORDS(kLogEntries)];
+MIDGE_NO_INIT uint32_t log_memory[MIDGE_LOG_WORDS(64)];
 
 alignas(32) uint8_t memory[8192];
 midge_mpu mpu;
@@ -200,22 +198,26 @@ void Logged(Fault* fault) {
 
 // An interrupt, at a different point of the task's write each time, writes the whole ring.
 void Lapped(Fault* /*fault*/) {
+  constexpr uint32_t kEntries = 4;
+  static uint32_t words[MIDGE_LOG_WORDS(kEntries)];
+  static midge_log ring;
   static volatile bool lapped;
+  midge_log_open(&ring, words, sizeof words, nullptr);
   const auto drain = [] {
     return midge_log_drain(
-        &event_log, [](void*, const char*) {}, nullptr);
+        &ring, [](void*, const char*) {}, nullptr);
   };
   on_tick = [] {
     board::StopTimer();
-    for (uint32_t i = 0; i < kLogEntries; ++i) midge_log_write(&event_log, "lap", 0);
+    for (uint32_t i = 0; i < kEntries; ++i) midge_log_write(&ring, "lap", 0);
     lapped = true;
   };
   uint32_t gaps = 0;
   for (uint32_t period = 100; period < 300; ++period) {
     lapped = false;
     board::StartTimer(period);
-    while (!lapped) midge_log_write(&event_log, "task", 0);
-    gaps += kLogEntries - drain();
+    while (!lapped) midge_log_write(&ring, "task", 0);
+    gaps += kEntries - drain();
   }
   Report("gaps", gaps);
 }
