@@ -28,6 +28,9 @@ midge_status MicroInterpreter::Cancel(midge_run& run) {
 midge_status MicroInterpreter::Attach(midge_monitor* monitor) {
   const midge_status status = WhyUnusable();
   if (status.code != MIDGE_OK) return status;
+  // Two callers at once would put back each other's size.
+  if (!midge::TryEnter(session_.allocating)) return midge::StatusOf(midge::InvokeReason::kBusy);
+  const midge::LeaveOnReturn leave(session_.allocating);
   // This API gives no length. Converters write backwards, and the first operator code early on, so
   // a monitor that reads the model is told of the part up to that.
   uint32_t& size = session_.interpreter.model_size_;
