@@ -20,7 +20,7 @@ constexpr char kLauncher[] =
 
 bool Exists(const std::string& path) { return access(path.c_str(), F_OK) == 0; }
 
-std::string PrintableLines(std::string_view text, size_t most_lines = SIZE_MAX) {
+std::string LastLinesOf(std::string_view text, size_t most_lines = SIZE_MAX) {
   std::vector<std::string> lines = Split(text, "\r\n");
   lines.erase(lines.begin(), lines.end() - std::min(lines.size(), most_lines));
   for (std::string& line : lines) line = Printable(line);
@@ -74,16 +74,16 @@ Json Converter::Ask(const std::string& quantize) const {
   const std::string reply_path = folder_.Write("reply.json", "");
 
   const Completion completion = Execute({{options_.python, "-c", kLauncher, folder_.path()}});
-  if (options_.verbose) fmt::print(stderr, "{}\n", PrintableLines(completion.output));
+  if (options_.verbose) fmt::print(stderr, "{}\n", LastLinesOf(completion.output));
   const std::string text = ReadFile(reply_path);
   if (text.empty()) {
     constexpr size_t kShownLines = 8;
     Fail("{} stopped with status {} while it converted {}. --verbose shows all that it said:\n{}",
          options_.python, completion.status, source_.path,
-         PrintableLines(completion.output, kShownLines));
+         LastLinesOf(completion.output, kShownLines));
   }
   Json reply = Json::Parse(text, "the converter's reply");
-  if (const Json* error = reply.Find("error")) Fail("{}", PrintableLines(error->text()));
+  if (const Json* error = reply.Find("error")) Fail("{}", LastLinesOf(error->text()));
   return reply;
 }
 
