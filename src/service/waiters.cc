@@ -10,6 +10,7 @@ struct midge_waiter {
   const midge_request* request;  // Null once the worker has promised to give the semaphore.
   int32_t priority;
   midge_waiter* next;
+  midge_waiter* next_promised;
 };
 
 namespace midge::service {
@@ -75,14 +76,19 @@ bool Leave(midge_service& service, midge_waiter& waiter, bool was_given) {
   return true;
 }
 
-// Ends the answering, and promises to wake one waiter of that request, if there is one.
+// Ends the answering, and promises to wake the request's waiters. It takes them all at once,
+// because one that is woken may preempt the worker and wait for a new request at the same address.
 midge_waiter* PromiseWaking(midge_service& service, const midge_request* request) {
   const Section section(*service.config_.port);
   service.answering_ = nullptr;
-  midge_waiter* waiter = service.waiters_;
-  while (waiter != nullptr && waiter->request != request) waiter = waiter->next;
-  if (waiter != nullptr) waiter->request = nullptr;
-  return waiter;
+  midge_waiter* promised = nullptr;
+  for (midge_waiter* waiter = service.waiters_; waiter != nullptr; waiter = waiter->next) {
+    if (waiter->request != request) continue;
+    waiter->request = nullptr;
+    waiter->next_promised = promised;
+    promised = waiter;
+  }
+  return promised;
 }
 
 }  // namespace
@@ -114,11 +120,15 @@ void AwaitAnswer(midge_service& service, const midge_request& request, uint32_t 
 }
 
 void WakeWaitersOf(midge_service& service, const midge_request* request) {
-  bool woke = false;
-  for (midge_waiter* waiter; (waiter = PromiseWaking(service, request)) != nullptr; woke = true) {
-    service.config_.port->give(&waiter->semaphore);
+  midge_waiter* promised = PromiseWaking(service, request);
+  if (promised == nullptr) return;
+  while (promised != nullptr) {
+    // Once it is given, the waiter may be gone.
+    midge_os_object* semaphore = &promised->semaphore;
+    promised = promised->next_promised;
+    service.config_.port->give(semaphore);
   }
-  if (woke) LendPriority(service, Lender::kWorker);
+  LendPriority(service, Lender::kWorker);
 }
 
 void AdoptWorker(midge_service& service, void* task) {

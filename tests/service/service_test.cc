@@ -31,6 +31,38 @@ TEST_F(Service, AnswersByPriorityAndThenInOrder) {
   }
 }
 
+TEST_F(Service, AWaiterThatPreemptsTheWorkerAndAsksAgainIsWokenOncePerAnswer) {
+  constexpr int kRequests = 2, kMostPreemptions = 10;
+  static std::atomic<int> blockings, wakings;
+  static std::atomic<bool> has_ended;
+  static const midge_os_object* workers_semaphore;
+  blockings = wakings = 0;
+  has_ended = false;
+  workers_semaphore = &service.wake_;
+  port.take = [](midge_os_object* semaphore, uint32_t timeout) {
+    if (semaphore != workers_semaphore) ++blockings;
+    return midge_port_posix()->take(semaphore, timeout);
+  };
+  // The worker goes on only once the woken task has blocked again.
+  port.give = [](midge_os_object* semaphore) {
+    const int before = blockings;
+    midge_port_posix()->give(semaphore);
+    if (semaphore == workers_semaphore || ++wakings > kMostPreemptions) return;
+    while (blockings == before && !has_ended) std::this_thread::yield();
+  };
+  ServeOne();
+  Drain();
+  Job& job = Make(0, 1);
+  std::thread client([&] {
+    for (int i = 0; i < kRequests; ++i) EXPECT_EQ(midge_service_run(&service, &job).code, MIDGE_OK);
+    has_ended = true;
+  });
+  while (blockings == 0) std::this_thread::yield();
+  while (!has_ended) midge_service_work(&service, 0);
+  client.join();
+  EXPECT_EQ(wakings, kRequests);
+}
+
 TEST_F(Service, AFullQueueRefusesAndCounts) {
   ServeOne(2);
   Submit(0, 1);
