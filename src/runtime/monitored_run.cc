@@ -161,12 +161,12 @@ midge_status RunSlice(midge_interpreter& interpreter, Progress& at, uint32_t cyc
     Tell(interpreter.monitors_, event, MIDGE_RUN_BEGINS);
   } else if (IsPausedIn(at, interpreter)) {
     PointAtNextStep(interpreter, at, event);
-    Tell(interpreter.monitors_, event, MIDGE_RUN_RESUMES);
+    TellNow(interpreter.monitors_, event, MIDGE_RUN_RESUMES);
   } else {
     return StatusOf(InvokeReason::kForeignRun);
   }
   RunSteps<true>(interpreter, interpreter.monitors_, nullptr, at, Budget(cycles), event);
-  if (event.status.code == MIDGE_PAUSED) Tell(interpreter.monitors_, event, MIDGE_RUN_PAUSES);
+  if (event.status.code == MIDGE_PAUSED) TellNow(interpreter.monitors_, event, MIDGE_RUN_PAUSES);
   if (event.status.code == MIDGE_PAUSED) {
     interpreter.running_step_ = 0;
   } else {
