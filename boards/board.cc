@@ -108,7 +108,7 @@ bool File::Write(const void* data, size_t size) const {
   return Transfer(kWrite, handle_, data, size);
 }
 
-void RunMain() {
+__attribute__((noreturn)) void RunMain() {
   const uint32_t* from = board_data_image;
   for (volatile uint32_t* to = board_data_start; to < board_data_end; ++to) *to = *from++;
   for (volatile uint32_t* to = board_bss_start; to < board_bss_end; ++to) *to = 0;

@@ -50,8 +50,8 @@ __attribute__((always_inline)) inline uint32_t* StackPointer() {
   return pointer;
 }
 
-// For the start-up code: initialises memory, runs constructors and main(), and exits. It is
-// not marked noreturn, because GCC would then keep the caller's frame on the stack.
+// For the start-up code: initialises memory, runs constructors and main(), and exits. Only
+// its definition is marked noreturn, because GCC would otherwise keep the caller's frame.
 void RunMain();
 
 }  // namespace board

@@ -50,8 +50,9 @@ def test_the_bound_covers_the_painted_stack(midge, name, target, mode, level):
 @SLOW
 @pytest.mark.parametrize("path", CORPUS, ids=lambda path: path.parent.name)
 @pytest.mark.parametrize("level", ["-O0", "-O2", "-Os"])
-def test_the_bound_covers_every_real_model(midge, level, path):
-    assert_bounds(midge, path.read_bytes(), "cortex-m4", "interpret", level)
+@pytest.mark.parametrize("mode", ["interpret", "compile"])
+def test_the_bound_covers_every_real_model(midge, mode, level, path):
+    assert_bounds(midge, path.read_bytes(), "cortex-m4", mode, level)
 
 
 def dense(constant_input, width):

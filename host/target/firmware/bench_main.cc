@@ -16,13 +16,26 @@ struct Result {
 } result;
 
 midge_config config;
+uint32_t* top;
+
+// These two are functions so that main() has no registers to save for them.
+__attribute__((noinline)) void ConfigureAndPaint(uint32_t* mains_pointer) {
+  metered::Configure(config);
+  top = mains_pointer;
+  const uint32_t* const end = board::StackPointer();
+  for (volatile uint32_t* at = board_stack_limit; at < end; ++at) *at = kPaint;
+}
+
+__attribute__((noinline)) void ReportStack() {
+  const volatile uint32_t* deepest = board_stack_limit;
+  while (deepest < top && *deepest == kPaint) ++deepest;
+  metered::Report("stack_bytes", static_cast<uint32_t>(top - deepest) * sizeof *top);
+}
 
 }  // namespace
 
 int main() {
-  metered::Configure(config);
-  uint32_t* const top = board::StackPointer();
-  for (volatile uint32_t* at = board_stack_limit; at < top; ++at) *at = kPaint;
+  ConfigureAndPaint(board::StackPointer());
 
   meter_begin();
   new (&result) Result{program::SetUp(config)};
@@ -35,8 +48,6 @@ int main() {
   meter_end();
   metered::Require(result.status);
 
-  const volatile uint32_t* deepest = board_stack_limit;
-  while (deepest < top && *deepest == kPaint) ++deepest;
-  metered::Report("stack_bytes", static_cast<uint32_t>(top - deepest) * sizeof *top);
+  ReportStack();
   return 0;
 }
