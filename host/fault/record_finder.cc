@@ -138,6 +138,8 @@ class DumpedRecords {
         const bool goes_on = stride == 2 || line.substr(at + 2, 1) == " ";
         at += goes_on ? stride : 1;
         if (!goes_on) break;
+        // Zephyr and `hexdump -C` put a second space after eight bytes.
+        if (stride == 3 && line.substr(at, 1) == " ") ++at;
       }
       if (run.size() >= longest.size()) longest = run;
     }

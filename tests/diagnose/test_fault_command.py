@@ -97,6 +97,10 @@ def test_every_form_of_a_record_reads_the_same(midge, zoo):
         "echoed": text(line for line in lines for _ in range(2)),
         "printed twice": text(lines * 2),
         "plain hex": text(rows(30, "")),
+        "hexdump": text(
+            f"{k:08x}  {record[k : k + 8].hex(' ')}  {record[k + 8 : k + 16].hex(' ')}  |ab......|"
+            for k in range(0, 704, 16)
+        ),
         "spaced hex": text(row for line in rows(16, " ") for row in (line, "tick 12")),
     }
     results = {name: explained(midge, zoo, content) for name, content in forms.items()}
