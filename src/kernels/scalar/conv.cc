@@ -121,7 +121,7 @@ MIDGE_NOINLINE void Gather(const ConvInt8Params& params, const int8_t* input, co
 }  // namespace
 
 Outcome ConvInt8(Call& call) {
-  const auto& [params, all_pixels] = call.params<PanelConvParams>();
+  const auto& params = call.params<ConvInt8Params>();
   const ConvShape& shape = params.shape;
   const uint32_t units = shape.output_channels;
   const uint32_t row_bytes = static_cast<uint32_t>(shape.window.x.taps) * shape.input_channels;
@@ -147,7 +147,7 @@ Outcome ConvInt8(Call& call) {
   const auto* const bias = call.operand<const int32_t>(kBias);
   const auto* const factors = call.operand<const Factor>(kScales);
   int8_t* output = call.operand<int8_t>(kOutput) + first_panel * kPanelPixels * units;
-  uint32_t pixels_left = all_pixels - first_panel * kPanelPixels;
+  uint32_t pixels_left = *call.operand<const uint32_t>(kPixelCount) - first_panel * kPanelPixels;
   for (uint32_t left = unit + call.end - call.begin;; unit = 0) {
     const uint32_t pixels = Min(pixels_left, kPanelPixels);
     if (unit == 0) reader.Read(pixels, panel + job.depth % 2 * 2);

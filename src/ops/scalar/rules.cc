@@ -149,30 +149,29 @@ MIDGE_INLINE void Overlap(Node& node, const Convolution& layer, uint32_t spare_b
 }
 
 MIDGE_INLINE Packing Emit(Node& node, NamedKernel kernel, const Convolution& layer, Ref filter,
-                          Ref bias, uint32_t scratch_bytes) {
+                          Ref bias, uint32_t scratch_bytes, Ref pixel_count = Ref::kAbsent) {
   const Ref factors = NewFactors(node, layer.scales, layer.params.shape.output_channels);
   return PackingOf(node.Emit(kernel, layer.params, layer.input, layer.output, filter, bias, factors,
-                             node.Scratch(scratch_bytes)));
+                             node.Scratch(scratch_bytes), pixel_count));
 }
 
-// Apart from its caller, so that the params are not on the stack while the tables are filled.
-MIDGE_NOINLINE Packing EmitPanelStep(Node& node, const Convolution& layer, const Ref (&tables)[3]) {
+// Sets the step's range, and returns the table that holds its count of pixels.
+MIDGE_NOINLINE Ref DeclarePanels(Node& node, const Convolution& layer) {
   const ConvShape& shape = layer.params.shape;
-  const uint32_t units = shape.output_channels;
-  const uint32_t depth = DepthOf(shape);
-  const Ref scratch = node.Scratch(ConvScratchBytes(depth, RowBytes(shape)));
-  const PanelConvParams params = {layer.params, layer.output.count / units};
-  node.SetRange(PanelCount(params.pixels) * units,
-                CyclesOf(kPanelPixels, depth, Pace::kScalarPanels), 2);
-  return PackingOf(node.Emit(MIDGE_KERNEL(scalar::ConvInt8), params, layer.input, layer.output,
-                             tables[0], tables[1], tables[2], scratch));
+  const uint32_t pixels = layer.output.count / shape.output_channels;
+  node.SetRange(PanelCount(pixels) * shape.output_channels,
+                CyclesOf(kPanelPixels, DepthOf(shape), Pace::kScalarPanels), 2);
+  Ref ref = Ref::kAbsent;
+  if (auto* table = node.NewTable<uint32_t>(1, ref)) *table = pixels;
+  return ref;
 }
 
 MIDGE_INLINE Packing EmitPanels(Node& node, const Convolution& layer, const KnownFilter& known,
                                 Ref filter) {
-  return EmitPanelStep(node, layer,
-                       {filter, NewFoldedBias(node, known, layer.params),
-                        NewFactors(node, layer.scales, layer.params.shape.output_channels)});
+  const Ref bias = NewFoldedBias(node, known, layer.params);
+  const Ref pixel_count = DeclarePanels(node, layer);
+  return Emit(node, MIDGE_KERNEL(scalar::ConvInt8), layer, filter, bias,
+              ConvScratchBytes(known.depth, RowBytes(layer.params.shape)), pixel_count);
 }
 
 // A dense layer of several rows is a convolution over one row of pixels.
