@@ -66,7 +66,7 @@ def test_a_plain_check_needs_no_other_program(midge):
 
 def test_units_of_size(midge):
     sizes = {"64K": 65536, "64kB": 64000, "0x10000": 65536, "1.5M": 3 << 19, "32.3kB": 32300}
-    for text, size in sizes.items():
+    for text, size in {**sizes, "64 KB": 65536}.items():
         assert findings(midge, two_dense_layers(), "--ram", text)["arena"]["limit"] == size
     for text in ("0", "-1", "64Q", "nan", "1e99", ""):
         assert "64kB" in midge("check", "model.tflite", "--ram", text, status=2).stderr
