@@ -188,7 +188,7 @@ std::optional<Functions> CallGraph::Known(const Value& value, const Context& con
       const Functions& given = context.arguments.at(one.number);
       functions.insert(given.begin(), given.end());
     } else if (const auto table = one.kind == Alternative::kTableEntry
-                                      ? FunctionsInTable(firmware_, one.number)
+                                      ? pointers_.InTableAt(one.number)
                                       : std::nullopt) {
       functions.insert(table->begin(), table->end());
     } else {

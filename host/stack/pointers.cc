@@ -66,6 +66,8 @@ const Functions& Pointers::Taken() {
   Functions& taken = taken_.emplace();
   const auto note = [&](uint32_t word) {
     if (const Symbol* function = firmware_.FunctionAtPointer(word)) taken.insert(function->start);
+    if (const Symbol* object = firmware_.ObjectAround(word))
+      objects_pointed_into_.insert(object->start);
   };
   for (const Section& section : firmware_.sections()) {
     for (size_t offset = -section.start % 4; offset + 4 <= section.content.size(); offset += 4) {
@@ -78,6 +80,27 @@ const Functions& Pointers::Taken() {
     for (const uint32_t address : routines_.At(start).addresses) note(address);
   }
   return taken;
+}
+
+// A compiler may turn `table[n - 2]` into an index from an address in a neighbouring table. What
+// gives that away is a table nearby into which nothing points.
+std::optional<Functions> Pointers::InTableAt(uint32_t address) {
+  constexpr uint32_t kNearBytes = 1024;
+  const auto listed = FunctionsInTable(firmware_, address);
+  if (!listed) return std::nullopt;
+  Functions functions(listed->begin(), listed->end());
+  Taken();
+  const auto& objects = firmware_.objects();
+  for (auto at = objects.lower_bound(address - std::min(address, kNearBytes));
+       at != objects.end() && at->first < uint64_t{address} + kNearBytes; ++at) {
+    if (objects_pointed_into_.count(at->first) != 0 || !firmware_.IsConstant(at->first)) continue;
+    const auto more = FunctionsInTable(firmware_, at->first);
+    // Only the core reads the vector table.
+    if (more && std::count(more->begin(), more->end(), firmware_.entry()) == 0) {
+      functions.insert(more->begin(), more->end());
+    }
+  }
+  return functions;
 }
 
 // The function at the address, or those that the small constant there leads to.

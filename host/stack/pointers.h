@@ -29,6 +29,9 @@ class Pointers {
   // `scope` is the kernel or prepare function that is running, or 0.
   std::optional<Targets> Of(const Symbol& caller, uint32_t scope);
 
+  // For a call through a word of the constant table that is indexed from this address.
+  std::optional<Functions> InTableAt(uint32_t address);
+
   // The C functions that were counted as callbacks, and those that were taken to be none.
   const Functions& possible_callbacks() const { return possible_callbacks_; }
   const Functions& reentrant_callbacks() const { return reentrant_callbacks_; }
@@ -50,6 +53,7 @@ class Pointers {
   std::map<uint32_t, Functions> hinted_;
   std::optional<Functions> callbacks_;
   std::optional<Functions> taken_;
+  std::set<uint32_t> objects_pointed_into_;  // Found with taken_.
   std::map<uint32_t, Functions> taken_in_;
   std::map<std::pair<uint32_t, uint32_t>, std::optional<Targets>> known_;
   Functions possible_callbacks_, reentrant_callbacks_;
