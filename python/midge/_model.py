@@ -65,8 +65,9 @@ class Model:
         if isinstance(source, bytes | bytearray | memoryview):
             name, content = "the model", bytes(source)
         else:
+            path = os.fsencode(source)
             os.stat(source)  # Raises the OSError that a caller expects.
-            name, content = _text(os.fsencode(source)), _native.read_model(os.fsencode(source))
+            name, content = _text(path), _native.read_model(path)
         goal = (optimize or "balanced") if mode == "compile" else None
         self._session = _native.Session(name, content, target, goal, max_loop_turns, False)
         self._lock = threading.Lock()

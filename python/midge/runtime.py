@@ -159,6 +159,8 @@ class Interpreter:
 
     def GetTensor(self, tensor_index: int, subgraph_index: int) -> dict[str, Any]:
         """Any tensor's `dtype`, `shape` and `tensor_data`. It needs kPreserveAllTensors."""
+        if tensor_index < 0 or subgraph_index < 0:
+            raise IndexError(f"subgraph {subgraph_index} has no tensor {tensor_index}")
         with self._lock:
             type_name, shape, data = self._session.read_tensor(subgraph_index, tensor_index)
         if type_name not in np.sctypeDict:

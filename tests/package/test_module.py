@@ -155,6 +155,8 @@ def test_refuses_a_model_with_the_librarys_sentence(module, dense, tmp_path):
             module.Model(damaged)
     with pytest.raises(FileNotFoundError):
         module.Model(tmp_path / "absent.tflite")
+    with pytest.raises(TypeError, match="bytes or os.PathLike"):
+        module.Model(np.frombuffer(dense.model, np.uint8))
 
 
 def test_works_after_a_failed_run(module):

@@ -194,7 +194,7 @@ def test_get_tensor_refuses_what_does_not_exist(module):
     model = passthrough([2], "int8")
     unused = model.tensor([4])
     interpreter = preserving(module.runtime, model)
-    for place in (99, 0), (0, 1):
+    for place in (99, 0), (0, 1), (-1, 0), (0, -1):
         with pytest.raises(IndexError):
             interpreter.GetTensor(*place)
     with pytest.raises(RuntimeError, match="never gets a value"):
