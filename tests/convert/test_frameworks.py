@@ -86,7 +86,9 @@ if __name__ == "__main__":
         optimiser.zero_grad()
         nn.functional.cross_entropy(model(x), y).backward()
         optimiser.step()
+    torch.save({"epoch": 100, "model_state_dict": model.state_dict()}, "checkpoint.pt")
     torch.save(model.state_dict(), "weights.pt")
+    torch.save(model, "pickled.pt")
     torch.export.save(torch.export.export(model, (x[:8],)), "training.pt2")
     torch.export.save(torch.export.export(model.eval(), (x[:8],)), "net.pt2")
 """
@@ -231,6 +233,15 @@ def test_pytorch_source_and_weights(midge, torch):
     options = ("--weights", torch[0] / "weights.pt", "--input-shape", "1,1,12,12")
     report = convert(midge, torch, "net.py:build", *options, "--channels-last", "--quantize=16x8")
     assert (report["inputs"][0]["type"], report["inputs"][0]["shape"]) == ("int16", [1, 12, 12, 1])
+
+
+@opt_in
+def test_weights_come_from_a_checkpoint_but_not_from_a_pickled_model(midge, torch):
+    folder, python = torch
+    options = ("--quantize=none", "--input-shape", "1,1,12,12", "--weights")
+    convert(midge, torch, "net.py:build", *options, folder / "checkpoint.pt")
+    source = ("convert", folder / "net.py:build", "-o", "other.tflite", "--python", python)
+    assert "model.state_dict()" in midge.refusal(*source, *options, folder / "pickled.pt")
 
 
 @opt_in

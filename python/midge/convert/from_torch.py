@@ -1,5 +1,6 @@
 """PyTorch models, through litert-torch and its quantiser."""
 
+import pickle
 from collections.abc import Sequence
 from typing import Any
 
@@ -7,6 +8,8 @@ import torch
 
 from .port_order import in_signature_order
 from .source import Input, Refusal, Request, Sample, fixed_inputs, from_python
+
+_CHECKPOINT_KEYS = ("state_dict", "model_state_dict", "model")
 
 
 def _leaves(value: Any) -> list[Any]:
@@ -64,6 +67,21 @@ def _load_exported(request: Request) -> tuple[Any, list[Input]]:
     return module, fixed_inputs(declared, request)
 
 
+def _state_dict(path: str) -> Any:
+    """A training checkpoint holds it beside the optimiser's state."""
+    try:
+        saved = torch.load(path, "cpu", weights_only=True)
+    except pickle.UnpicklingError as error:
+        raise Refusal(
+            f"{path} holds something other than tensors. "
+            "Write it with torch.save(model.state_dict(), FILE)."
+        ) from error
+    for key in _CHECKPOINT_KEYS:
+        if isinstance(saved, dict) and isinstance(saved.get(key), dict):
+            return saved[key]
+    return saved
+
+
 def _load_source(request: Request) -> tuple[Any, list[Input]]:
     if not request.input_shapes:
         raise Refusal(
@@ -72,7 +90,7 @@ def _load_source(request: Request) -> tuple[Any, list[Input]]:
         )
     module = from_python(request, torch.nn.Module)
     if request.weights:
-        module.load_state_dict(torch.load(request.weights, "cpu", weights_only=True))
+        module.load_state_dict(_state_dict(request.weights))
     declared = [("input", "float32", shape) for shape in request.input_shapes]
     return module.cpu().eval(), fixed_inputs(declared, request)
 
