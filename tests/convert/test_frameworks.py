@@ -60,7 +60,7 @@ def stateful():
     return model_of(layers.LSTM(2, stateful=True))
 
 def exotic():
-    return model_of(layers.Lambda(tf.math.lgamma))
+    return model_of(layers.Lambda(lambda x: tf.linalg.det(x[:, :3])))
 
 if __name__ == "__main__":
     keras.Sequential([keras.Input((4, 3)), layers.LSTM(2)]).export("looping")
@@ -214,7 +214,7 @@ def test_mixed_precision_is_undone(midge, awkward):
     ("name", "words"),
     [
         ("nets.py:stateful", "return_state=True"),
-        ("nets.py:exotic", "no operator for Lgamma"),
+        ("nets.py:exotic", "no operator for MatrixDeterminant"),
         ("looping", "unroll=True"),
     ],
 )
