@@ -48,6 +48,11 @@ size_t AddPaths(std::string_view file, Isa isa, SetUpPaths& paths) {
       static_cast<size_t>(interpreter.spaces_[kStateSpace] - interpreter.spaces_[kPlanSpace]);
   paths.folds |= onlooker.folds;
   paths.nests |= onlooker.nests;
+  // A step that is folded leaves no trace in the plan.
+  paths.swaps_filter |= onlooker.folds;
+  for (const StepFacts& step : model.facts().steps) {
+    paths.swaps_filter |= step.kernel == "portable::SwapMatrixAxes";
+  }
   paths.outgrows_arena |=
       plan_bytes + onlooker.workspace_bytes + kSetUpRoomOnDevice > (arena_bytes & ~size_t{7});
   return arena_bytes;

@@ -49,10 +49,12 @@ std::optional<uint32_t> CallLimit(const Symbol& function, const SetUpPaths& path
 }
 
 bool IsRuledOut(const Symbol& caller, const Symbol& callee, const SetUpPaths& paths) {
+  const std::string &from = caller.name().bare, &to = callee.name().bare;
+  if (to == "midge::Lowering::Evaluate") return !paths.folds;
   // Other ways to set up have other arenas, or always work on the stack.
-  return (!paths.folds && callee.name().bare == "midge::Lowering::Evaluate") ||
-         (!paths.outgrows_arena && caller.name().bare == "midge_setup" &&
-          callee.name().bare == "midge::LowerOnStack");
+  if (from == "midge_setup" && to == "midge::LowerOnStack") return !paths.outgrows_arena;
+  return from == "midge::helium::OfferAsConv" && to == "midge::helium::OfferConv" &&
+         !paths.swaps_filter;
 }
 
 bool RunsConstructors(const Symbol& function) {

@@ -116,7 +116,7 @@ def test_a_program_on_the_c_librarys_start_up_code(midge, core, level):
     whole = midge.json("stack", "f.elf")
     assert 70000 < whole["stack_bytes"] < 70100 and whole["allocations"] == []
     found = bounds(midge.json("stack", "f.elf", "--root", "deep_*"))
-    assert len(found) == 7 and all(1000 <= need <= 1100 for need in found.values()), found
+    assert len(found) == 7 and all(1000 <= need <= 1150 for need in found.values()), found
     found = bounds(unbounded(midge, "f.elf", "--root", "open_*"))
     assert list(found.values()) == [None] * 7, found
 

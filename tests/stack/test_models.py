@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pytest
 
-from support import Model
+from support import Model, Quant
 from support.builds import build_in_preset
 from support.emulator import TARGETS
 from support.paths import MIDGE, ROOT
@@ -79,6 +79,19 @@ def test_set_ups_deep_paths_count_if_the_model_takes_them(midge, folds, width, t
     general = midge.json("stack", "f.elf", "--any-model")
     assert painted <= report["stack_bytes"] < general["stack_bytes"] < report["recommended_bytes"]
     assert report["any_model_stack_bytes"] == general["stack_bytes"]
+
+
+@pytest.mark.parametrize("channels", [1, 8])
+def test_a_depthwise_layer_counts_as_a_convolution_if_it_is_one(midge, channels):
+    m = Model()
+    x = m.input([1, 12, 12, channels], "int8", Quant(0.5))
+    taps = m.constant(np.ones((1, 5, 5, 8), "int8"), quant=Quant(0.01))
+    y = m.tensor([1, 8, 8, 8], "int8", Quant(0.5))
+    options = {"stride_w": 1, "stride_h": 1, "depth_multiplier": 8 // channels, "padding": "VALID"}
+    m.op("DEPTHWISE_CONV_2D", [x, taps, None], y, **options)
+    painted, report = painted_and_proved(midge, m, "cortex-m55")
+    assert ("OfferConv" in deepest_chain(report)) == (channels == 1)
+    assert painted <= report["stack_bytes"] <= 1.25 * painted
 
 
 def test_control_flow_recurses_to_its_limit(midge):
