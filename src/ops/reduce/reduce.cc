@@ -71,12 +71,8 @@ bool CheckReduce(Node& node, const Tensor& input, Tensor& output, portable::Redu
   return node.Produce(output, shape);
 }
 
-void SetRangeOfOutputs(Node& node, const portable::ReduceParams& params, Effort effort,
-                       uint32_t grain = 1) {
-  node.SetRange(params.kept.Count(),
-                params.reduced.Count() * CyclesOf(node.target(), effort) +
-                    CyclesOf(node.target(), Effort::kInteger),
-                grain);
+MIDGE_INLINE uint32_t CyclesOfOutput(const Node& node, uint32_t inputs, uint32_t input_cycles) {
+  return inputs * input_cycles + CyclesOf(node.target(), Effort::kInteger);
 }
 
 bool PrepareReduce(Node& node, NamedKernel kernel) {
@@ -84,7 +80,9 @@ bool PrepareReduce(Node& node, NamedKernel kernel) {
   Tensor output = node.output(0);
   portable::ReduceParams params;
   MIDGE_TRY(CheckReduce(node, input, output, params) && RequireSameLevels(node, input, output));
-  SetRangeOfOutputs(node, params, input.type == Type::kFloat32 ? Effort::kInteger : Effort::kFold);
+  const uint32_t cycles = input.type == Type::kFloat32 ? CyclesOf(node.target(), Effort::kInteger)
+                                                       : CyclesOf(node.target(), Effort::kFold);
+  node.SetRange(output.count, CyclesOfOutput(node, params.reduced.Count(), cycles));
   return node.Emit(kernel, params, input, output);
 }
 
@@ -120,7 +118,9 @@ bool PrepareQuantizedSum(Node& node, NamedKernel kernel, NamedKernel by_words) {
   params.max = static_cast<int16_t>(range.max);
   const bool tuned =
       HasDspExtras(node) && input.type == Type::kInt8 && dsp::SumsByWords(params.reduce);
-  SetRangeOfOutputs(node, params.reduce, tuned ? Effort::kLookUp : Effort::kFold, tuned ? 4 : 1);
+  const uint32_t cycles =
+      tuned ? CyclesOf(node.target(), Effort::kLookUp) : CyclesOf(node.target(), Effort::kFold);
+  node.SetRange(output.count, CyclesOfOutput(node, count, cycles), tuned ? 4 : 1);
   return node.Emit(tuned ? by_words : kernel, params, input, output);
 }
 

@@ -50,20 +50,36 @@ bool FillBytesParams(Node& node, UnaryOperands& operands, portable::SoftmaxParam
   return ProduceRows(node, operands, params.depth);
 }
 
-template <Effort kEffort, typename Params>
-bool EmitRows(Node& node, const UnaryOperands& operands, NamedKernel kernel, const Params& params,
-              Ref scratch = Ref::kAbsent) {
+// For a tensor that is not empty.
+MIDGE_INLINE void SetRangeOfRows(Node& node, const Tensor& input, uint32_t depth,
+                                 uint32_t element_cycles) {
+  node.SetRange(input.count / depth, depth * element_cycles);
+}
+
+bool EmitBytes(Node& node, const UnaryOperands& operands, NamedKernel kernel,
+               const portable::SoftmaxParams& params, Ref scratch = Ref::kAbsent) {
   if (operands.input.count == 0) return true;
-  node.SetRange(operands.input.count / params.depth,
-                params.depth * CyclesOf(node.target(), kEffort));
+  SetRangeOfRows(node, operands.input, params.depth, CyclesOf(node.target(), Effort::kShare));
   return node.Emit(kernel, params, operands.input, operands.output, scratch);
+}
+
+// The params start with the depth, which this fills.
+MIDGE_NOINLINE bool EmitWide(Node& node, UnaryOperands& operands, NamedKernel kernel,
+                             uint32_t* params, uint16_t params_bytes) {
+  MIDGE_TRY(ProduceRows(node, operands, *params));
+  const Tensor& input = operands.input;
+  if (input.count == 0) return true;
+  SetRangeOfRows(node, input, *params,
+                 input.type == Type::kFloat32 ? CyclesOf(node.target(), Effort::kCurve)
+                                              : CyclesOf(node.target(), Effort::kInteger));
+  const Ref refs[] = {input, operands.output};
+  return node.EmitStep(kernel, params, refs, {params_bytes, 2});
 }
 
 MIDGE_NOINLINE bool PrepareFloat(Node& node, NamedKernel kernel) {
   UnaryOperands operands(node);
   portable::FloatSoftmaxParams params = {0, BetaOf(node)};
-  return ProduceRows(node, operands, params.depth) &&
-         EmitRows<Effort::kCurve>(node, operands, kernel, params);
+  return EmitWide(node, operands, kernel, &params.depth, sizeof params);
 }
 
 }  // namespace
@@ -73,20 +89,19 @@ bool PrepareSoftmaxBytes(Node& node) {
   portable::SoftmaxParams params;
   MIDGE_TRY(FillBytesParams(node, operands, params));
   if (!HasDspExtras(node)) {
-    return EmitRows<Effort::kShare>(node, operands, MIDGE_KERNEL(portable::SoftmaxBytes), params);
+    return EmitBytes(node, operands, MIDGE_KERNEL(portable::SoftmaxBytes), params);
   }
   // Working in place saves as much arena as the table takes.
   const bool tabulate = operands.input.count >= dsp::kSoftmaxScratchBytes;
-  return EmitRows<Effort::kShare>(
-      node, operands, MIDGE_KERNEL(dsp::SoftmaxBytes), params,
-      tabulate ? node.Scratch(dsp::kSoftmaxScratchBytes) : Ref::kAbsent);
+  return EmitBytes(node, operands, MIDGE_KERNEL(dsp::SoftmaxBytes), params,
+                   tabulate ? node.Scratch(dsp::kSoftmaxScratchBytes) : Ref::kAbsent);
 }
 
 bool PrepareLogSoftmaxBytes(Node& node) {
   UnaryOperands operands(node);
   portable::SoftmaxParams params;
   return FillBytesParams(node, operands, params) &&
-         EmitRows<Effort::kShare>(node, operands, MIDGE_KERNEL(portable::LogSoftmaxBytes), params);
+         EmitBytes(node, operands, MIDGE_KERNEL(portable::LogSoftmaxBytes), params);
 }
 
 bool PrepareSoftmaxInt16(Node& node) {
@@ -95,8 +110,8 @@ bool PrepareSoftmaxInt16(Node& node) {
   MIDGE_TRY(CheckQuantization(node, operands, 32768, 0));
   portable::SoftmaxParams params = {
       0, ScaleOfWideRatio(operands.input.scale, BetaOf(node), 10.0 / 65535), 0, 0, 16};
-  return ProduceRows(node, operands, params.depth) &&
-         EmitRows<Effort::kInteger>(node, operands, MIDGE_KERNEL(portable::SoftmaxInt16), params);
+  return EmitWide(node, operands, MIDGE_KERNEL(portable::SoftmaxInt16), &params.depth,
+                  sizeof params);
 }
 
 bool PrepareSoftmaxFloat32(Node& node) {
