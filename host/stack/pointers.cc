@@ -109,7 +109,10 @@ void Pointers::AddPointedAt(uint32_t address, Functions& functions,
   // The initial value of a local struct has no symbol.
   constexpr uint32_t kMostUnnamedBytes = 64;
   if (const Symbol* function = firmware_.FunctionAtPointer(address)) {
-    functions.insert(function->start);
+    // Where code starts at 0x80000000, INT32_MIN looks like a pointer to it.
+    const bool is_vector =
+        function->start == firmware_.entry() || handlers_.count(function->start) != 0;
+    if (!is_vector) functions.insert(function->start);
     return;
   }
   if (!firmware_.IsConstant(address) || firmware_.FunctionAround(address) != nullptr) return;

@@ -29,7 +29,7 @@ def assert_bounds(midge, model, target, mode, level):
     chain = report["roots"][0]["chain"]
     below_main = [link["function"] for link in chain].index("main") + 1
     assert painted <= sum(link["bytes"] for link in chain[below_main:])
-    if level == "-O2" and target == "cortex-m4":
+    if level == "-O2":
         assert report["stack_bytes"] <= 1.25 * painted
     assert report["allocations"] == []
 
@@ -53,6 +53,13 @@ def test_the_bound_covers_the_painted_stack(midge, name, target, mode, level):
 @pytest.mark.parametrize("mode", ["interpret", "compile"])
 def test_the_bound_covers_every_real_model(midge, mode, level, path):
     assert_bounds(midge, path.read_bytes(), "cortex-m4", mode, level)
+
+
+@SLOW
+@pytest.mark.parametrize("path", CORPUS, ids=lambda path: path.parent.name)
+@pytest.mark.parametrize("target", ["cortex-m0plus", "cortex-m55", "rv32imc"])
+def test_the_bound_is_close_with_each_family_of_kernels(midge, target, path):
+    assert_bounds(midge, path.read_bytes(), target, "interpret", "-O2")
 
 
 def dense(constant_input, width):
