@@ -124,13 +124,13 @@ def keras(tmp_path_factory):
     folder = tmp_path_factory.mktemp("keras")
     rng = np.random.default_rng(2)
     np.savez(folder / "branched.npz", steps=rng.random((40, 4, 3)), extra=rng.random((40, 2)))
-    return trained(folder, python_with("tensorflow", TENSORFLOW), TRAIN_KERAS)
+    return trained(folder, python_with("tensorflow", TENSORFLOW, folder), TRAIN_KERAS)
 
 
 @pytest.fixture(scope="module")
 def torch(tmp_path_factory):
-    python = python_with("litert_torch", LITERT_TORCH)
-    return trained(tmp_path_factory.mktemp("torch"), python, TORCH_MODEL)
+    folder = tmp_path_factory.mktemp("torch")
+    return trained(folder, python_with("litert_torch", LITERT_TORCH, folder), TORCH_MODEL)
 
 
 def convert(midge, project, name, *options):
@@ -198,7 +198,8 @@ def test_a_recurrent_model_keeps_the_order_of_its_ports(midge, keras):
 
 @pytest.fixture(scope="module")
 def awkward(tmp_path_factory):
-    folder, python = tmp_path_factory.mktemp("awkward"), python_with("tensorflow", TENSORFLOW)
+    folder = tmp_path_factory.mktemp("awkward")
+    python = python_with("tensorflow", TENSORFLOW, folder)
     np.save(folder / "samples.npy", np.random.default_rng(0).random((20, 4, 3)))
     (folder / "nets.py").write_text(AWKWARD_KERAS)
     succeed(python, "nets.py", cwd=folder)
