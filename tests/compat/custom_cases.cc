@@ -94,6 +94,18 @@ TEST_F(Tflm, AnAbortIsQuietAndAFailureIsNot) {
   EXPECT_THAT(log, HasSubstr("Node Scale (number 0) failed to invoke with status 1"));
 }
 
+TEST_F(Tflm, ACancelAsksForAResetOnlyAfterACustomOperator) {
+  all.AddCustom("Scale", &kScale);
+  for (const std::string name : {"chain", "scale"}) {
+    MicroInterpreter interpreter(ModelOf(name), all, arena, kSize);
+    ASSERT_OK(interpreter.AllocateTensors());
+    interpreter.input(0)->data.f[0] = 1;
+    midge_run run = {};
+    ASSERT_EQ(interpreter.InvokeFor(run, 0).code, MIDGE_PAUSED);
+    EXPECT_EQ(interpreter.Cancel(run).detail, name == "scale" ? 1 : 0);
+  }
+}
+
 TEST_F(Tflm, ReplacesARangeOfVersionsAndParsesTheirOptions) {
   const TFLMRegistration fill_with_alpha =
       micro::RegisterOp(nullptr, nullptr, [](TfLiteContext* context, TfLiteNode* node) {

@@ -5,6 +5,7 @@ import subprocess
 import numpy as np
 import pytest
 
+from compat.test_cases import running_sum
 from compiler.networks import Network
 from support import Model, Quant, run_tflm
 
@@ -15,17 +16,6 @@ def small_network(seed):
     net = Network(np.random.default_rng(seed), [1, 6, 6, 4])
     net.dense(net.conv(net.input, 4), 3)
     return net.model
-
-
-def counter():
-    """Its output is the sum of its inputs so far."""
-    m = Model()
-    x = m.input([2])
-    total = m.op("VAR_HANDLE", [], m.tensor([], "resource"), shared_name="total")
-    y = m.op("ADD", [m.op("READ_VARIABLE", [total], m.like(x)), x], m.like(x))
-    m.op("ASSIGN_VARIABLE", [total, y], [])
-    m.output(y)
-    return m
 
 
 def with_custom_operator():
@@ -102,6 +92,9 @@ int main(void) {
   ((float*)mine_input(&mine, 0).data)[0] = 3;
   mine_invoke(&mine);
   printf("%g\n", ((float*)mine_output(&mine, 0).data)[0]);
+  midge_run run = {0};
+  const bool paused = mine_invoke_for(&mine, &run, 0).code == MIDGE_PAUSED;
+  printf("paused %d, needs a reset %d\n", paused, mine_cancel(&mine, &run).detail);
   ((float*)mine_input(&mine, 0).data)[0] = -1;
   const midge_status failed = mine_invoke(&mine);
   printf("%d %d %d\n", failed.code == MIDGE_BAD_DATA, (int)failed.node, (int)failed.found);
@@ -130,7 +123,7 @@ def test_models_link_together_and_share_an_arena(midge):
     networks = {"first": small_network(1), "second": small_network(2)}
     for name, model, folder in (
         ("first", networks["first"], "one"),
-        ("sum", counter(), "one"),
+        ("sum", running_sum(), "one"),
         ("second", networks["second"], "two"),
         ("mine", with_custom_operator(), "two"),
     ):
@@ -153,6 +146,7 @@ def test_models_link_together_and_share_an_arena(midge):
         "0 2 " + classes(networks["first"]),
         classes(networks["second"]),
         "30",
+        "paused 1, needs a reset 1",
         "1 0 7",
     ]
 
