@@ -17,6 +17,8 @@
 
 #if defined(__ZEPHYR__)
 #include <zephyr/sys/printk.h>
+#elif defined(ESP_PLATFORM)
+#include <stdio.h>
 #endif
 
 #if defined(__ICCARM__)
@@ -37,7 +39,7 @@ MIDGE_WEAK void MidgeDebugLogText(const char* text) {
   if (log_callback != nullptr) return log_callback(text);
 #if defined(__ZEPHYR__)
   printk("%s", text);
-#elif MIDGE_HAS_SYSTEM
+#elif MIDGE_HAS_SYSTEM || defined(ESP_PLATFORM)
   fputs(text, stderr);
 #endif
 }
