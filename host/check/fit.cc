@@ -9,6 +9,7 @@
 #include "run/device_bench.h"
 #include "stack/headroom.h"
 #include "support/failure.h"
+#include "support/process.h"
 #include "support/text.h"
 
 namespace midge::host {
@@ -159,7 +160,11 @@ Finding Fit::CheckFlash(uint64_t limit) {
   std::string obstacle = "it depends on the core. Give a --target.";
   try {
     if (platform_.emulated()) Measured();
+  } catch (const MissingProgram& failure) {
+    obstacle = failure.what();
   } catch (const Failure& failure) {
+    // A firmware that does not build or run must not pass for one that fits.
+    if (stored <= limit) throw;
     obstacle = failure.what();
   }
   const std::optional<uint64_t> code = benchmark_ ? benchmark_->code_bytes : std::nullopt;

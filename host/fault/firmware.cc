@@ -18,8 +18,7 @@ std::string FindAddr2line(std::string objdump, bool is_arm) {
     Fail("no addr2line goes with {}. Give a toolchain's own objdump.", Printable(objdump));
   }
   objdump.replace(at, kName.size(), "addr2line");
-  return objdump.find('/') == std::string::npos ? FindProgram(objdump, "of your toolchain")
-                                                : objdump;
+  return FindUsersProgram(objdump);
 }
 
 }  // namespace

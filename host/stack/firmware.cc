@@ -68,8 +68,7 @@ Firmware::Firmware(const std::string& path, const std::string& objdump) : file_(
   ReadHeader(path);
   const std::string program =
       objdump.empty() ? FindTool(FindPlatform(arm_ ? "cortex-m4" : "rv32imc"), "objdump")
-      : objdump.find('/') == std::string::npos ? FindProgram(objdump, "of your toolchain")
-                                               : objdump;
+                      : FindUsersProgram(objdump);
   // A copy, because the file may be a pipe, or change meanwhile.
   const ScratchFolder folder;
   const std::string copy = folder.Write("firmware.elf", file_);

@@ -70,15 +70,24 @@ void Stop(pid_t child) {
   kill(child, SIGKILL);
 }
 
-}  // namespace
-
-std::string FindProgram(std::string_view name, std::string_view packages) {
+std::string SearchPath(std::string_view name, std::string_view remedy) {
   const char* search_path = std::getenv("PATH");
   for (const std::string& folder : Split(search_path ? search_path : "", ":")) {
     const auto candidate = std::filesystem::absolute(folder) / name;
     if (access(candidate.c_str(), X_OK) == 0) return candidate;
   }
-  Fail("{} is not on PATH. On Debian or Ubuntu: sudo apt install {}", name, packages);
+  throw MissingProgram(fmt::format("{} is not on PATH. {}", name, remedy));
+}
+
+}  // namespace
+
+std::string FindProgram(std::string_view name, std::string_view packages) {
+  return SearchPath(name, fmt::format("On Debian or Ubuntu: sudo apt install {}", packages));
+}
+
+std::string FindUsersProgram(const std::string& name) {
+  if (name.find('/') != std::string::npos) return name;
+  return SearchPath(name, "Add its folder to PATH, or give its full path.");
 }
 
 Completion Execute(const Command& command) {

@@ -4,10 +4,19 @@
 #include <string_view>
 #include <vector>
 
+#include "support/failure.h"
+
 namespace midge::host {
+
+class MissingProgram : public Failure {
+ public:
+  using Failure::Failure;
+};
 
 // The absolute path of a program on PATH. The failure names the Debian packages that supply it.
 std::string FindProgram(std::string_view name, std::string_view packages);
+// The same for one that the user named, which may be a path already.
+std::string FindUsersProgram(const std::string& name);
 
 struct Command {
   std::vector<std::string> arguments;  // The first is the program's path. No shell reads them.

@@ -115,6 +115,12 @@ def test_flash_warns_when_it_cannot_count_the_code(midge):
     assert flash["details"][2].split()[0] == "64,000"
 
 
+def test_flash_does_not_pass_a_firmware_that_cannot_be_built(midge):
+    path = midge.write("model.tflite", two_dense_layers())
+    options = "--target", "cortex-m4", "--flash", "1M", "--cflags=-fno-such-flag"
+    assert "-fno-such-flag" in midge.refusal("check", path, *options)
+
+
 def test_flash_and_stack_are_what_bench_measures(midge):
     model, target = two_dense_layers(), ["--target", "cortex-m4"]
     bench = midge.json("bench", midge.write("model.tflite", model), *target)

@@ -167,7 +167,8 @@ def test_it_refuses_what_it_cannot_read(midge, zoo):
     assert "version 2" in refusal(patched(record, {4: 2 | 800 << 16}))
     assert "not an ELF file" in midge.refusal("fault", good, "--elf", good)
     assert "good" in midge.refusal("fault", good, "--elf", zoo.elf, "--model", good)
-    assert "no-objdump" in midge.refusal("fault", good, "--elf", zoo.elf, "--objdump", "no-objdump")
+    missing = midge.refusal("fault", good, "--elf", zoo.elf, "--objdump", "no-objdump")
+    assert "no-objdump is not on PATH. Add its folder to PATH" in missing
 
 
 def test_causes_that_the_emulator_does_not_raise(midge, zoo):
