@@ -24,8 +24,7 @@ class ArduinoCommand : public Subcommand {
     OutputFiles{{}, force_}.Write(InFolder(folder_, library));
     RemoveStaleFiles(folder_, library);
     if (json_) {
-      PrintJson(JsonObject{
-          {"format_version", kJsonFormatVersion}, {"folder", folder_}, {"files", library.size()}});
+      PrintJson(JsonObject{{"folder", folder_}, {"files", library.size()}});
     } else {
       PrintText(fmt::format("Wrote {} to {}. Start a sketch with #include <Midge.h>.\n",
                             Counted(library.size(), "file"), Printable(folder_)));

@@ -34,11 +34,7 @@ class CheckCommand : public Subcommand {
   }
 
   Outcome Run() override {
-    if (Given("MODEL")) {
-      CheckModel();
-    } else {
-      json_ = {{"format_version", kJsonFormatVersion}};
-    }
+    if (Given("MODEL")) CheckModel();
     if (budgets_.given()) CheckBudgets();
     if (options_.json) {
       PrintJson(json_ + JsonObject{{"passed", failed_.empty()}});

@@ -173,10 +173,7 @@ class FaultCommand : public Subcommand {
                                       {"value", entry.value}});
     }
     if (json_) {
-      PrintJson(JsonObject{{"format_version", kJsonFormatVersion},
-                           {"records", explained},
-                           {"log", entries},
-                           {"warnings", warnings_}});
+      PrintJson(JsonObject{{"records", explained}, {"log", entries}, {"warnings", warnings_}});
     } else {
       PrintText(Join(texts, "\n"));
     }

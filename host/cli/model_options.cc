@@ -96,8 +96,7 @@ JsonObject ModelOptions::JsonHeader(const PreparedModel& model) const {
 }
 
 JsonObject ModelOptions::JsonHeader(size_t model_bytes, std::optional<size_t> arena_bytes) const {
-  return {{"format_version", kJsonFormatVersion},
-          {"model", path},
+  return {{"model", path},
           {"target", target},
           {"mode", mode},
           {"model_bytes", model_bytes},

@@ -22,11 +22,14 @@ void PrintText(const std::string& text) {
   std::fwrite(text.data(), 1, text.size(), stdout);
 }
 
-void PrintJson(const Json& json) { PrintText(json.Dump()); }
+void PrintJson(const JsonObject& object) {
+  // Keys are only ever added to a command's JSON; this changes if one must ever change its meaning.
+  constexpr int kFormatVersion = 1;
+  PrintText(Json(JsonObject{{"format_version", kFormatVersion}} + object).Dump());
+}
 
 void PrintFailureAsJson(std::string_view message) {
-  if (!printed_any)
-    PrintJson(JsonObject{{"format_version", kJsonFormatVersion}, {"error", message}});
+  if (!printed_any) PrintJson(JsonObject{{"error", message}});
 }
 
 double Ratio(uint64_t part, uint64_t whole) {

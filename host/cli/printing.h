@@ -12,12 +12,9 @@
 
 namespace midge::host {
 
-// Keys are only ever added to a command's JSON; this changes if one must ever change its meaning.
-inline constexpr int kJsonFormatVersion = 1;
-
 // To standard output.
 void PrintText(const std::string& text);
-void PrintJson(const Json& json);
+void PrintJson(const JsonObject& object);  // It adds the format's version.
 // Unless results were printed before, so that a script always gets one object.
 void PrintFailureAsJson(std::string_view message);
 

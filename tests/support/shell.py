@@ -36,7 +36,9 @@ class Shell:
         return run
 
     def json(self, *arguments):
-        return json.loads(self(*arguments, "--json").stdout)
+        printed = json.loads(self(*arguments, "--json").stdout)
+        assert printed["format_version"] == 1
+        return printed
 
     def refusal(self, *arguments):
         """The message of a command that exits with 1, prints no result and leaves no file."""
