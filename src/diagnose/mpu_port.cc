@@ -16,8 +16,8 @@ enum Caching : uint8_t { kUncached, kWriteThrough, kWriteBack };
 
 // As the default memory map has it.
 Caching CachingAt(uint32_t address) {
-  constexpr Caching kByTopBits[] = {kWriteThrough, kWriteBack, kUncached, kWriteBack,
-                                    kWriteThrough, kUncached,  kUncached, kUncached};
+  static constexpr Caching kByTopBits[] = {kWriteThrough, kWriteBack, kUncached, kWriteBack,
+                                           kWriteThrough, kUncached,  kUncached, kUncached};
   return kByTopBits[address >> 29];
 }
 
@@ -54,7 +54,7 @@ void Commit() {
 // The attributes are an index into MAIR.
 bool FindAttributes(Range range, uint32_t own, uint32_t& attributes) {
   constexpr uintptr_t kMair = 0xE000EDC0;
-  constexpr uint8_t kEncodings[] = {0x44, 0xAA, 0xFF};
+  static constexpr uint8_t kEncodings[] = {0x44, 0xAA, 0xFF};
   uint32_t indices_in_use = 0;
   for (uint32_t number = 0; number < 32; ++number) {
     if (!SelectForeign(number, own)) continue;
@@ -110,7 +110,7 @@ constexpr uint32_t kAccessShift = 24, kAccessMask = 7 << kAccessShift;
 // The attributes are RASR's fields AP, TEX, S, C and B, for reading and writing.
 bool FindAttributes(Range range, uint32_t own, uint32_t& attributes) {
   constexpr uint32_t kTypeMask = 0x3F << 16, kPrivileged = 1 << kAccessShift;
-  constexpr uint8_t kEncodings[] = {0x08, 0x02, 0x0B};
+  static constexpr uint8_t kEncodings[] = {0x08, 0x02, 0x0B};
   attributes = uint32_t{kEncodings[CachingAt(range.start)]} << 16 | kPrivileged;
   bool clear = true;
   for (uint32_t number = 0; number < 32; ++number) {

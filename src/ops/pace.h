@@ -48,11 +48,13 @@ enum class Effort : uint8_t {
   kCurve,      // Float exponentials and the like.
 };
 
+// As locals, these would be copied by the C library's memcpy, which may make unaligned accesses.
+inline constexpr uint16_t kEffortWithDsp[] = {6, 10, 24, 64, 24, 96, 14, 64, 160, 110};
+inline constexpr uint16_t kEffortWithoutDsp[] = {8, 16, 32, 128, 80, 220, 180, 450, 800, 3000};
+
 constexpr uint32_t CyclesOf(const Target& target, Effort effort) {
-  constexpr uint16_t kWithDsp[] = {6, 10, 24, 64, 24, 96, 14, 64, 160, 110};
-  constexpr uint16_t kWithout[] = {8, 16, 32, 128, 80, 220, 180, 450, 800, 3000};
   const auto index = static_cast<uint32_t>(effort);
-  return target.has_dsp() ? kWithDsp[index] : kWithout[index];
+  return target.has_dsp() ? kEffortWithDsp[index] : kEffortWithoutDsp[index];
 }
 
 }  // namespace midge
