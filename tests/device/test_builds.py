@@ -70,8 +70,7 @@ def test_cores_without_simd_with_other_flags(jobs, target, cflags):
     assert_same_bits_as_tflm(jobs, target, f"{cflags} {reserved} {STRICT}")
 
 
-@SLOW
-@pytest.mark.parametrize("compile_for", ["", "balanced"])
+@pytest.mark.parametrize("compile_for", ["", pytest.param("balanced", marks=SLOW)])
 def test_cortex_m4_that_traps_unaligned_access(jobs, compile_for, tmp_path):
     cflags = f"-mno-unaligned-access {STRICT}"
     firmware = build_program([HERE / "faults.cc"], "cortex-m4", tmp_path / "f.elf", cflags)

@@ -14,8 +14,6 @@ import pytest
 
 from support.paths import ROOT
 
-pytestmark = pytest.mark.slow
-
 Rule = namedtuple("Rule", "calls callers callees lead", defaults=["kListed"])
 
 # Kernels and prepare functions need no rules: their pointers stay within their scope.
