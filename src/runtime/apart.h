@@ -2,14 +2,9 @@
 #pragma once
 
 #include "runtime/invoke.h"
+#include "runtime/spans.h"
 
 namespace midge {
-
-inline bool SpansMeet(midge_span a, midge_span b) {
-  const auto first = reinterpret_cast<uintptr_t>(a.start);
-  const auto second = reinterpret_cast<uintptr_t>(b.start);
-  return a.bytes != 0 && b.bytes != 0 && (second - first < a.bytes || first - second < b.bytes);
-}
 
 inline midge_status CheckApart(const midge_span* regions, size_t count, midge_span arena) {
   for (size_t i = 0; i < count; ++i) {

@@ -1,5 +1,6 @@
 #include "service/overlap.h"
 
+#include "runtime/spans.h"
 #include "service/problem.h"
 
 namespace midge::service {
@@ -13,18 +14,11 @@ midge_layout LayoutOf(const midge_model& model) {
   return layout;
 }
 
-bool Meet(const midge_span& a, const midge_span& b) {
-  const auto a_start = reinterpret_cast<uintptr_t>(a.start);
-  const auto b_start = reinterpret_cast<uintptr_t>(b.start);
-  return a.bytes != 0 && b.bytes != 0 &&
-         (a_start - b_start < b.bytes || b_start - a_start < a.bytes);
-}
-
 bool MeetsActivations(const midge_span& span, const midge_layout& layout) {
   for (const midge_span& region : layout.regions) {
-    if (Meet(span, region)) return true;
+    if (SpansMeet(span, region)) return true;
   }
-  return Meet(span, layout.activations);
+  return SpansMeet(span, layout.activations);
 }
 
 bool Overwrites(const midge_layout& writer, const midge_layout& other) {
@@ -32,8 +26,8 @@ bool Overwrites(const midge_layout& writer, const midge_layout& other) {
   const bool writes_plan = writer.source_crc == 0;
   const midge_span* const lasting[] = {&other.model, &other.plan, &other.state};
   for (const midge_span* span : lasting) {
-    if (MeetsActivations(*span, writer) || Meet(*span, writer.state) ||
-        (writes_plan && Meet(*span, writer.plan))) {
+    if (MeetsActivations(*span, writer) || SpansMeet(*span, writer.state) ||
+        (writes_plan && SpansMeet(*span, writer.plan))) {
       return true;
     }
   }
