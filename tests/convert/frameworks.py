@@ -1,12 +1,12 @@
 """Finds a Python that has a framework, or installs one under build/."""
 
-import fcntl
 import os
 import shlex
 import subprocess
 import sys
 from pathlib import Path
 
+from support.builds import turn_in
 from support.consumer import succeed
 from support.paths import BUILD
 
@@ -22,9 +22,8 @@ def _find_or_install(module: str, requirement: str) -> str:
     for python in filter(None, (os.environ.get("MIDGE_PYTHON"), sys.executable)):
         if subprocess.run([python, "-c", probe], cwd="/").returncode == 0:
             return python
-    # Another of pytest's workers may be installing it too.
-    with folder.with_suffix(".lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+    # The lock lies outside the folder, which an install clears.
+    with turn_in(BUILD / f"installing-{module}"):
         if not installed.exists() or installed.read_text() != requirement:
             succeed(sys.executable, "-m", "venv", "--clear", folder)
             succeed(folder / "bin" / "pip", "install", "--no-compile", requirement)

@@ -2,13 +2,7 @@
  */
 #include <string.h>
 
-#define KEEP __attribute__((noinline, used))
-#define FRAME(name, bytes)                  \
-  KEEP int name(int seed) {                 \
-    volatile char room[bytes];              \
-    room[0] = room[bytes - 1] = (char)seed; \
-    return room[0];                         \
-  }
+#include "frames.h"
 
 typedef int (*Function)(int);
 volatile int sink;

@@ -6,13 +6,7 @@
 #include <stdint.h>
 #include <stdlib.h>
 
-#define KEEP __attribute__((noinline, used))
-#define FRAME(name, bytes)                  \
-  KEEP int name(int seed) {                 \
-    volatile char room[bytes];              \
-    room[0] = room[bytes - 1] = (char)seed; \
-    return room[0];                         \
-  }
+#include "frames.h"
 
 volatile int five = 5, sink;
 volatile double real = 1e300;

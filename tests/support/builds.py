@@ -19,7 +19,7 @@ def _cmake(*arguments: str | Path) -> None:
 
 
 @contextmanager
-def _turn_in(folder: Path) -> Iterator[None]:
+def turn_in(folder: Path) -> Iterator[None]:
     """Tests may run in several processes at once."""
     folder.mkdir(parents=True, exist_ok=True)
     with (folder / "tests.lock").open("w") as lock:
@@ -30,7 +30,7 @@ def _turn_in(folder: Path) -> Iterator[None]:
 @functools.cache
 def build(program: str, folder: Path, *configuration: str) -> Path:
     """Builds a program, named by its path in the build tree, from the sanitize preset."""
-    with _turn_in(folder):
+    with turn_in(folder):
         if not (folder / "build.ninja").exists():
             _cmake("--preset", "sanitize", "-B", folder, *configuration)
         _cmake("--build", folder, "--target", Path(program).name)
@@ -45,7 +45,7 @@ def build_sanitized(program: str) -> Path:
 def build_in_preset(preset: str, target: str, *configuration: str) -> Path:
     """Builds a target in the preset's own folder, which all tests share, and returns that."""
     folder = BUILD if preset == "release" else BUILD / preset
-    with _turn_in(folder):
+    with turn_in(folder):
         _cmake("--preset", preset, *configuration)
         _cmake("--build", folder, "--target", target)
     return folder
