@@ -8,6 +8,7 @@
 #include <set>
 #include <vector>
 
+#include "formats/text_file.h"
 #include "support/failure.h"
 #include "support/files.h"
 #include "support/process.h"
@@ -31,10 +32,8 @@ Requirement RequirementOf(Framework framework) {
 
 // The top-level packages that a Python file's import statements name.
 std::set<std::string> ImportedPackages(std::string_view source) {
-  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
-  if (StartsWith(source, kByteOrderMark)) source.remove_prefix(kByteOrderMark.size());
   std::set<std::string> packages;
-  for (const std::string& line : Split(source, "\r\n")) {
+  for (const std::string& line : Split(source, "\n")) {
     for (const std::string& statement : Split(line.substr(0, line.find('#')), ";")) {
       std::vector<std::string> words = Split(statement, " \t,");
       if (words.size() < 2) continue;
@@ -50,7 +49,7 @@ std::set<std::string> ImportedPackages(std::string_view source) {
 }
 
 Framework FrameworkImportedBy(const std::string& path) {
-  const std::set<std::string> packages = ImportedPackages(ReadFile(path));
+  const std::set<std::string> packages = ImportedPackages(DecodeText(ReadFile(path), path));
   const bool has_torch = std::any_of(packages.begin(), packages.end(), [](const std::string& name) {
     return StartsWith(name, "torch");
   });
